@@ -1,0 +1,148 @@
+//! The flags that several commands share. Each means the same everywhere, and overrides `--settings`.
+
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use crate::engine::{settings_file, span};
+use crate::signal::settings::*;
+use crate::source::{self, Purpose, Recording};
+
+/// The help text of every command's INPUT.
+pub const INPUT_HELP: &str =
+    "A file, - for standard input, gen:SPEC, audio:NAME, audio:default or rtltcp://HOST:PORT";
+
+#[derive(clap::Args)]
+pub struct Input {
+    #[arg(help = INPUT_HELP)]
+    pub input: OsString,
+    #[command(flatten)]
+    pub options: InputOptions,
+}
+
+impl Input {
+    /// Opens the input for one pass, and finds the samples that `--start` and `--duration` mean.
+    pub fn open(&self, view: &View) -> Result<(Arc<dyn Recording>, Range<u64>)> {
+        let recording = source::open(&self.input, &self.options, Purpose::Command)?;
+        let span = span::of(&*recording, view)?;
+        Ok((recording, span))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SettingsFlags {
+    /// A TOML file of settings that the window saved; flags override it
+    #[arg(long, value_name = "FILE.toml")]
+    pub settings: Option<PathBuf>,
+    #[command(flatten)]
+    span: SpanFlags,
+    #[command(flatten)]
+    analysis: AnalysisFlags,
+    #[command(flatten)]
+    display: DisplayFlags,
+    #[command(flatten)]
+    measure: MeasureFlags,
+    #[command(flatten)]
+    pipeline: PipelineSettings,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Span")]
+struct SpanFlags {
+    /// Where to start, in seconds
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true)]
+    start: Option<Seconds>,
+    /// How much to take, in seconds [default: all]
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true)]
+    duration: Option<Seconds>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Analysis")]
+struct AnalysisFlags {
+    /// Samples in a frame: a power of two, 16 to 1048576 [default: 2048]
+    #[arg(long, value_name = "N")]
+    fft: Option<FftSize>,
+    /// Samples from one frame to the next [default: a quarter of --fft]
+    #[arg(long, value_name = "N")]
+    hop: Option<Hop>,
+    /// hann, hamming, blackman, blackman-harris, nuttall, flattop, rect or kaiser:BETA [default: hann]
+    #[arg(long, value_name = "NAME")]
+    window: Option<Window>,
+    /// How the frames of a column become one spectrum [default: peak]
+    #[arg(long, value_enum)]
+    reduce: Option<Reduce>,
+    /// Mix this band down, filter and decimate it first; --fft and --hop then count decimated samples
+    #[arg(long, value_name = "CENTER_HZ:SPAN_HZ", allow_hyphen_values = true)]
+    zoom: Option<Zoom>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Picture")]
+struct DisplayFlags {
+    /// Which plots to show [default: all]
+    #[arg(long, value_enum)]
+    view: Option<Plots>,
+    /// The frequency axis [default: linear]
+    #[arg(long, value_enum)]
+    scale: Option<Scale>,
+    /// The frequencies to show [default: all]
+    #[arg(long, value_name = "LOW_HZ:HIGH_HZ", allow_hyphen_values = true)]
+    frequencies: Option<Band>,
+    /// The colours of the levels [default: inferno]
+    #[arg(long, value_enum)]
+    colormap: Option<Colormap>,
+    /// The levels to show, in dBFS [default: -120:0]
+    #[arg(long, value_name = "LOW:HIGH", allow_hyphen_values = true)]
+    db_range: Option<DbRange>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Measurements")]
+struct MeasureFlags {
+    /// The band in which `tone` counts noise and harmonics [default: all]
+    #[arg(long, value_name = "LOW_HZ:HIGH_HZ", allow_hyphen_values = true)]
+    band: Option<Band>,
+    /// The weighting of `bands` [default: z]
+    #[arg(long, value_enum, ignore_case = true)]
+    weighting: Option<Weighting>,
+}
+
+impl SettingsFlags {
+    /// The defaults, then the `--settings` file, then the flags.
+    pub fn resolve(&self) -> Result<Settings> {
+        self.over(Settings::default())
+    }
+
+    /// Likewise, with `fallback` in place of the defaults when there is no file.
+    pub fn over(&self, fallback: Settings) -> Result<Settings> {
+        let mut settings = self.settings.as_deref().map_or(Ok(fallback), settings_file::read)?;
+        let Settings { analysis, display, view, measure, pipeline } = &mut settings;
+        set(&mut view.start, self.span.start.map(Some));
+        set(&mut view.duration, self.span.duration.map(Some));
+        set(&mut analysis.fft, self.analysis.fft);
+        set(&mut analysis.hop, self.analysis.hop.map(Some));
+        set(&mut analysis.window, self.analysis.window);
+        set(&mut analysis.reduce, self.analysis.reduce);
+        set(&mut analysis.zoom, self.analysis.zoom.map(Some));
+        set(&mut view.plots, self.display.view);
+        set(&mut view.frequencies, self.display.frequencies.map(Some));
+        set(&mut display.scale, self.display.scale);
+        set(&mut display.colormap, self.display.colormap);
+        set(&mut display.db_range, self.display.db_range);
+        set(&mut measure.band, self.measure.band.map(Some));
+        set(&mut measure.weighting, self.measure.weighting);
+        pipeline.clone_from(&self.pipeline);
+        analysis.check().map_err(|why| anyhow!(why))?;
+        Ok(settings)
+    }
+}
+
+fn set<T>(setting: &mut T, flag: Option<T>) {
+    if let Some(value) = flag {
+        *setting = value;
+    }
+}

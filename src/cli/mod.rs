@@ -1,0 +1,49 @@
+//! The command line: a module for each command.
+//!
+//! Exit status: 0 done, 1 a check failed, 2 an error.
+
+mod flags;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// A signal analyser for audio and radio IQ that looks at every sample.
+///
+/// With no command it opens the window, and with no input either it shows a demo signal.
+#[derive(Parser)]
+#[command(name = "texscope", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command that met no error ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    CheckFailed,
+}
+
+pub fn main() -> ExitCode {
+    match terminal::parse().and_then(run) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::CheckFailed) => ExitCode::from(1),
+        Err(error) => {
+            terminal::say("error", &format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<Outcome> {
+    match arguments.command {
+        None => Ok(Outcome::Done),
+        Some(command) => match command {},
+    }
+}

@@ -1,0 +1,4 @@
+//! Starts and cancels jobs, and folds their results into what commands print and the window draws.
+
+pub mod settings_file;
+pub mod span;

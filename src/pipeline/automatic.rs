@@ -1,0 +1,80 @@
+//! The choices that are made for the user. They depend on the work and the machine, never on timing.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+
+use super::{Job, Priority};
+use crate::signal::settings::{Backend, BlockSize, Streams};
+
+/// How much a pipeline will have to do, from which `auto` picks the back end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Workload {
+    /// A window or a benchmark: starting a card is worth it whatever comes.
+    Open,
+    /// About this many real values go into transforms, counting overlap.
+    Values(f64),
+}
+
+impl Workload {
+    /// Whether the work would take the CPU longer than a card takes to start.
+    pub(super) fn is_worth_a_card(self) -> bool {
+        const VALUES_PER_CORE_SECOND: f64 = 3e9;
+        const CARD_START_S: f64 = 0.5;
+        match self {
+            Self::Open => true,
+            Self::Values(values) => values / (VALUES_PER_CORE_SECOND * cores() as f64) > CARD_START_S,
+        }
+    }
+}
+
+fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+}
+
+pub(super) fn streams(backend: Backend) -> usize {
+    if backend == Backend::Cuda { 4 } else { Streams::clamped(cores()).get() }
+}
+
+/// The slots of one device's ring, each with a thread to work it.
+///
+/// A CPU stream fills its own slot, which keeps the samples in its cache. One thread reads a tenth of what the
+/// link carries, so a card gets one for each core.
+pub(super) fn slots(backend: Backend, streams: usize) -> usize {
+    if backend == Backend::Cuda { (streams + 2).max(cores().min(16)) } else { streams }
+}
+
+pub(super) fn block_size(backend: Backend, job: &Job) -> usize {
+    const LIVE_BLOCKS_PER_SECOND: f64 = 60.0;
+    let info = job.recording.info();
+    let bytes: usize = if backend == Backend::Cuda { 4 << 20 } else { 1 << 20 };
+    // Overlap is read again for each block, so it should be a small part of one.
+    let overlap = job.work.framing().map_or(0, |framing| framing.len);
+    let mut samples =
+        (1 << (bytes / info.layout.stride()).max(1).ilog2()).max((4 * overlap).next_power_of_two());
+    if job.priority == Priority::Live {
+        samples = samples.min(((info.rate_hz / LIVE_BLOCKS_PER_SECOND) as usize).next_power_of_two());
+    }
+    BlockSize::clamped(samples).get()
+}
+
+/// The block size that is used when `asked` is: a live picture never waits over a second for a block to fill.
+pub(super) fn live_limit(asked: usize, job: &Job) -> usize {
+    match job.priority {
+        Priority::Live => asked.min(BlockSize::clamped(job.recording.info().rate_hz as usize).get()),
+        _ => asked,
+    }
+}
+
+/// The most host memory that a job's slots may take: half of what the machine has.
+pub(super) fn host_budget_bytes() -> u64 {
+    static BYTES: OnceLock<u64> = OnceLock::new();
+    *BYTES.get_or_init(|| {
+        let total = sysinfo::System::new().map_or(0, |mut system| {
+            system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+            system.total_memory()
+        });
+        // A bare chroot has no /proc to ask.
+        if total == 0 { 2 << 30 } else { total / 2 }
+    })
+}

@@ -1,0 +1,12 @@
+//! Plain data: sample formats, units, limits and settings.
+
+mod columns;
+mod format;
+mod levels;
+pub mod limits;
+pub mod settings;
+pub mod units;
+
+pub use columns::Columns;
+pub use format::{Encoding, Layout, SampleFormat};
+pub use levels::Levels;

@@ -1,0 +1,13 @@
+//! Recordings: files, the spool, pipes, sound cards, rtl_tcp and the generator.
+
+mod memory;
+mod open;
+mod reader;
+mod recording;
+mod text;
+
+pub use memory::InMemory;
+pub use open::{Purpose, open};
+pub use reader::Reader;
+pub use recording::{ENDLESS, Extent, Gap, Growth, Hold, Info, Recording};
+pub use text::read_text;

@@ -1,0 +1,24 @@
+//! From the text that names an input to its recording.
+
+use std::ffi::OsStr;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::Recording;
+use crate::signal::settings::InputOptions;
+
+/// Who will read a recording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// One pass, as fast as it goes. The generator is unpaced. Whatever arrives is kept until the first
+    /// [`Hold`](super::Hold) is taken, and from then on only while one needs it.
+    Command,
+    /// Someone who watches and looks back. The generator keeps to the clock, and a bounded history is kept.
+    Window,
+}
+
+/// Opens a path, `-`, `gen:SPEC`, `audio:NAME` or `rtltcp://HOST:PORT`. An error names the input and the cause.
+pub fn open(input: &OsStr, _options: &InputOptions, _purpose: Purpose) -> Result<Arc<dyn Recording>> {
+    bail!("cannot open {input:?}")
+}

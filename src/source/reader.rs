@@ -1,0 +1,49 @@
+//! One pass over a span of a recording, for work that needs the samples themselves and in order.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Hold, Recording};
+
+/// Reads every sample of a span once, and holds those it has yet to read.
+pub struct Reader {
+    recording: Arc<dyn Recording>,
+    left: Range<u64>,
+    hold: Hold,
+    bytes: Vec<u8>,
+}
+
+impl Reader {
+    /// Starts at the oldest sample of `span` that the recording still has.
+    pub fn new(recording: Arc<dyn Recording>, span: Range<u64>) -> Self {
+        let hold = recording.hold(span.start);
+        let left = span.start.max(recording.extent().samples.start)..span.end;
+        Self { recording, left, hold, bytes: Vec::new() }
+    }
+
+    /// The index of the next sample to be read.
+    pub fn position(&self) -> u64 {
+        self.left.start
+    }
+
+    /// The next samples as stored, `most` at most: none if none arrive within `timeout`, and `None` at the end.
+    pub fn read(&mut self, most: usize, timeout: Duration) -> Result<Option<&[u8]>> {
+        if self.left.is_empty() {
+            return Ok(None);
+        }
+        self.recording.wait(self.left.start + 1, timeout);
+        let extent = self.recording.extent();
+        let samples = extent.samples.end.min(self.left.end).saturating_sub(self.left.start).min(most as u64);
+        if samples == 0 {
+            return Ok(extent.is_growing().then_some(&[]));
+        }
+        self.bytes.resize(samples as usize * self.recording.info().layout.stride(), 0);
+        self.recording.read_at(self.left.start, &mut self.bytes)?;
+        self.left.start += samples;
+        self.hold.advance(self.left.start);
+        Ok(Some(&self.bytes))
+    }
+}
