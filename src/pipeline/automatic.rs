@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::OnceLock;
 
 use super::{Job, Priority};
-use crate::signal::settings::{Backend, BlockSize, Streams};
+use crate::signal::settings::{Backend, BlockSize, Streams, Tuned};
 
 /// How much a pipeline will have to do, from which `auto` picks the back end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,13 +27,15 @@ impl Workload {
     }
 }
 
-fn cores() -> usize {
+/// How many threads of this process can run at once.
+pub fn cores() -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
     *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get))
 }
 
-pub(super) fn streams(backend: Backend) -> usize {
-    if backend == Backend::Cuda { 4 } else { Streams::clamped(cores()).get() }
+pub(super) fn streams(backend: Backend, tuned: Option<Tuned>) -> usize {
+    let usual = if backend == Backend::Cuda { 4 } else { cores() };
+    tuned.map_or(Streams::clamped(usual), |tuned| tuned.streams).get()
 }
 
 /// The slots of one device's ring, each with a thread to work it.
@@ -44,10 +46,11 @@ pub(super) fn slots(backend: Backend, streams: usize) -> usize {
     if backend == Backend::Cuda { (streams + 2).max(cores().min(16)) } else { streams }
 }
 
-pub(super) fn block_size(backend: Backend, job: &Job) -> usize {
+pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> usize {
     const LIVE_BLOCKS_PER_SECOND: f64 = 60.0;
     let info = job.recording.info();
-    let bytes: usize = if backend == Backend::Cuda { 4 << 20 } else { 1 << 20 };
+    let usual_bytes = if backend == Backend::Cuda { 4 << 20 } else { 1 << 20 };
+    let bytes = tuned.map_or(usual_bytes, |tuned| tuned.block_bytes);
     // Overlap is read again for each block, so it should be a small part of one.
     let overlap = job.work.framing().map_or(0, |framing| framing.len);
     let mut samples =

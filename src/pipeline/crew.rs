@@ -203,7 +203,7 @@ fn run_ready_slot(shared: &Arc<Shared>, state: &mut MutexGuard<'_, State>, crew_
         MutexGuard::unlocked(state, || without_panic(|| Ok((ran, (claim.plan.gather)(&done)))))
     });
     let crew = state.crew(crew_id);
-    let (device, slots_in_use) = (crew.place, crew.slots_in_use());
+    let device = crew.place;
     let (input_bytes, output_bytes, channels) =
         (shape.input_bytes(), shape.output_bytes(), shape.layout.channels);
     crew.free.push(slot);
@@ -222,7 +222,6 @@ fn run_ready_slot(shared: &Arc<Shared>, state: &mut MutexGuard<'_, State>, crew_
                 run,
                 phases,
                 done,
-                slots_in_use,
             };
             state.count(timing, threads_per_block);
             state.finish(&claim, Ok(gathered));

@@ -10,10 +10,10 @@ mod scheduler;
 mod setup;
 mod timing;
 
-pub use automatic::Workload;
+pub use automatic::{Workload, cores};
 pub use done::Done;
 pub use job::{Edges, Job, Priority};
 pub use results::{Next, Results};
 pub use scheduler::Pipeline;
 pub use setup::InForce;
-pub use timing::{BlockTiming, Counters, Watch};
+pub use timing::{BlockTiming, Counters, Timings, Watch};

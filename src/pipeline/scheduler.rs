@@ -142,7 +142,7 @@ impl Pipeline {
         }
     }
 
-    /// Times every block from now on. With `phases`, also its upload, kernel and download, which costs a little.
+    /// Times every block from now on. With `phases`, also the upload, kernel and download of some.
     pub fn watch(&self, phases: bool) -> Watch {
         let watch = Watch::new(phases);
         self.shared().lock().logs.push(Arc::downgrade(&watch.0));
@@ -277,7 +277,7 @@ impl State {
     }
 
     pub fn wants_phases(&self) -> bool {
-        self.logs.iter().filter_map(Weak::upgrade).any(|log| log.phases)
+        self.logs.iter().filter_map(Weak::upgrade).any(|log| log.wants_phases())
     }
 
     pub fn count(&mut self, timing: BlockTiming, threads_per_block: Option<usize>) {
@@ -285,6 +285,6 @@ impl State {
         self.counters.samples += timing.samples;
         self.counters.latency += timing.latency();
         self.threads_per_block = threads_per_block.or(self.threads_per_block);
-        self.logs.retain(|log| log.upgrade().inspect(|log| log.push(timing.clone())).is_some());
+        self.logs.retain(|log| log.upgrade().inspect(|log| log.push(&timing)).is_some());
     }
 }

@@ -8,7 +8,7 @@ use super::blocks::Limits;
 use super::crew::Crew;
 use super::{Job, Workload, automatic};
 use crate::backend::{self, Device, StreamOptions, Work, cpu, cuda};
-use crate::signal::settings::{Backend, BlockSize, Fetch, PipelineSettings};
+use crate::signal::settings::{Backend, BlockSize, Fetch, PipelineSettings, Tuned};
 use crate::signal::units::format_bytes;
 
 /// The settings that a pipeline really runs with.
@@ -78,8 +78,14 @@ impl Setup {
         self.settings.backend == Backend::Auto && self.backend() == Backend::Cuda
     }
 
+    fn tuned(&self) -> Option<Tuned> {
+        self.settings.tuned.get(&self.devices.first()?.name()).copied()
+    }
+
     fn streams(&self) -> usize {
-        self.settings.streams.map_or(automatic::streams(self.backend()), |streams| streams.get())
+        self.settings
+            .streams
+            .map_or(automatic::streams(self.backend(), self.tuned()), |streams| streams.get())
     }
 
     pub fn crews(&self) -> Result<Vec<Crew>> {
@@ -92,7 +98,8 @@ impl Setup {
     /// The size of a job's blocks. An automatic size shrinks until it fits; one that was asked for is refused.
     pub fn limits(&self, job: &Job) -> Result<Limits> {
         let asked = self.settings.block_size.map(|size| automatic::live_limit(size.get(), job));
-        let mut block_size = asked.unwrap_or_else(|| automatic::block_size(self.backend(), job));
+        let mut block_size =
+            asked.unwrap_or_else(|| automatic::block_size(self.backend(), self.tuned(), job));
         loop {
             let limits = Limits::of(job, block_size);
             match self.admit(job, &limits) {

@@ -57,3 +57,15 @@ pub fn format_hz(hz: f64, resolution_hz: f64) -> String {
 pub fn format_bytes(bytes: u64) -> String {
     indicatif::HumanBytes(bytes).to_string()
 }
+
+/// Writes three digits and the prefix that suits them, as `1.25 GS/s` or `43.0 µs`.
+pub fn format_si(value: f64, unit: &str) -> String {
+    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
+    if !value.is_normal() {
+        return format!("0 {unit}");
+    }
+    // From 999.5 on, rounding carries into the next power of ten.
+    let exponent = ((value.abs() / 0.9995).log10().floor() as i32).clamp(-9, 14);
+    let (thousands, decimals) = (exponent.div_euclid(3), 2 - exponent.rem_euclid(3) as usize);
+    format!("{:.decimals$} {}{unit}", value / 1000f64.powi(thousands), PREFIXES[(thousands + 3) as usize])
+}

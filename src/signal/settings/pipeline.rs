@@ -1,5 +1,7 @@
 //! The settings that decide how fast results come, and never what they are.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
@@ -32,6 +34,17 @@ pub struct PipelineSettings {
     /// The GPUs to use, by ordinal; 0,0 makes two contexts on one card [default: the first]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub gpus: Vec<usize>,
+    /// What auto-tune found for each device, by its name. It takes the place of the automatic choices.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub tuned: BTreeMap<String, Tuned>,
+}
+
+/// The best setting of one device. A block is measured in bytes, so that it suits any format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tuned {
+    pub streams: Streams,
+    pub block_bytes: usize,
 }
 
 #[derive(
