@@ -1,9 +1,11 @@
 //! Recordings: files, the spool, pipes, sound cards, rtl_tcp and the generator.
 
+pub mod generator;
 mod memory;
 mod open;
 mod reader;
 mod recording;
+pub mod spool;
 mod text;
 
 pub use memory::InMemory;

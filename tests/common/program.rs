@@ -20,14 +20,16 @@ impl Folder {
     /// The names of its files, sorted.
     pub fn names(&self) -> Vec<String> {
         let entries = std::fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
 
     /// The program with the words of `line`, split as a shell would, and no display. `TEXSCOPE` names another binary.
     pub fn command(&self, line: &str) -> Command {
-        let program = std::env::var_os("TEXSCOPE").map_or(env!("CARGO_BIN_EXE_texscope").into(), PathBuf::from);
+        let program =
+            std::env::var_os("TEXSCOPE").map_or(env!("CARGO_BIN_EXE_texscope").into(), PathBuf::from);
         let mut command = Command::new(std::path::absolute(program).unwrap());
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
@@ -40,7 +42,12 @@ impl Folder {
         let output = self.command(line).output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(!errors.contains("panicked"), "{line}: {errors}");
-        assert_eq!(output.status.code(), Some(status), "{line}: {errors}{}", String::from_utf8_lossy(&output.stdout));
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "{line}: {errors}{}",
+            String::from_utf8_lossy(&output.stdout)
+        );
         output
     }
 

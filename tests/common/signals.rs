@@ -59,8 +59,10 @@ pub fn store(format: &str, values: &[f64]) -> (Vec<u8>, Vec<f64>) {
 pub fn recording(format: &str, channels: usize, values: &[f64]) -> (Arc<dyn Recording>, Vec<Vec<Complex>>) {
     let (bytes, exact) = store(format, values);
     let format: SampleFormat = format.parse().unwrap();
-    let pairs: Vec<Complex> = exact.chunks_exact(format.parts()).map(|v| (v[0], *v.get(1).unwrap_or(&0.0))).collect();
-    let apart = (0..channels).map(|channel| pairs.chunks_exact(channels).map(|all| all[channel]).collect()).collect();
+    let pairs: Vec<Complex> =
+        exact.chunks_exact(format.parts()).map(|v| (v[0], *v.get(1).unwrap_or(&0.0))).collect();
+    let apart =
+        (0..channels).map(|channel| pairs.chunks_exact(channels).map(|all| all[channel]).collect()).collect();
     (Arc::new(InMemory::new(Info::new("test", Layout { format, channels }, RATE), bytes)), apart)
 }
 
@@ -88,6 +90,7 @@ pub fn wav_header(format: &str, channels: u16, rate: u32, data_bytes: u32) -> Ve
 /// Writes interleaved `values` at [`RATE`], and returns the values that the file holds.
 pub fn write_wav(path: &Path, format: &str, channels: u16, values: &[f64]) -> Vec<f64> {
     let (bytes, exact) = store(format, values);
-    std::fs::write(path, [wav_header(format, channels, RATE as u32, bytes.len() as u32), bytes].concat()).unwrap();
+    std::fs::write(path, [wav_header(format, channels, RATE as u32, bytes.len() as u32), bytes].concat())
+        .unwrap();
     exact
 }
