@@ -3,6 +3,7 @@
 //! Exit status: 0 done, 1 a check failed, 2 an error.
 
 mod flags;
+mod info;
 mod terminal;
 
 use std::process::ExitCode;
@@ -21,7 +22,10 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Tell what an input holds
+    Info(info::Arguments),
+}
 
 /// How a command that met no error ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +48,6 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<Outcome> {
     match arguments.command {
         None => Ok(Outcome::Done),
-        Some(command) => match command {},
+        Some(Command::Info(arguments)) => info::run(&arguments),
     }
 }

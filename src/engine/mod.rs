@@ -1,4 +1,5 @@
 //! Starts and cancels jobs, and folds their results into what commands print and the window draws.
 
+pub mod input_report;
 pub mod settings_file;
 pub mod span;

@@ -1,5 +1,6 @@
 //! Recordings: files, the spool, pipes, sound cards, rtl_tcp and the generator.
 
+pub mod file;
 pub mod generator;
 mod memory;
 mod open;
@@ -11,5 +12,5 @@ mod text;
 pub use memory::InMemory;
 pub use open::{Purpose, open};
 pub use reader::Reader;
-pub use recording::{ENDLESS, Extent, Gap, Growth, Hold, Info, Recording};
+pub use recording::{ENDLESS, Extent, Gap, Growth, Hold, Info, Recording, Retuning};
 pub use text::read_text;

@@ -1,11 +1,13 @@
 //! From the text that names an input to its recording.
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
-use super::Recording;
+use super::generator::{self, Generator};
+use super::{Recording, file};
 use crate::signal::settings::InputOptions;
 
 /// Who will read a recording.
@@ -19,6 +21,10 @@ pub enum Purpose {
 }
 
 /// Opens a path, `-`, `gen:SPEC`, `audio:NAME` or `rtltcp://HOST:PORT`. An error names the input and the cause.
-pub fn open(input: &OsStr, _options: &InputOptions, _purpose: Purpose) -> Result<Arc<dyn Recording>> {
-    bail!("cannot open {input:?}")
+pub fn open(input: &OsStr, options: &InputOptions, purpose: Purpose) -> Result<Arc<dyn Recording>> {
+    let text = input.to_str().unwrap_or_default();
+    if let Some(spec) = text.strip_prefix(generator::PREFIX) {
+        return Ok(Arc::new(Generator::open(spec, options, purpose)?));
+    }
+    file::open(Path::new(input), options, purpose).with_context(|| format!("cannot open {input:?}"))
 }

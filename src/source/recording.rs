@@ -66,6 +66,8 @@ pub struct Info {
     pub rate_hz: f64,
     /// The radio frequency of an IQ signal's 0 Hz, if known.
     pub center_hz: Option<f64>,
+    /// Where the centre changes later on, in order.
+    pub retunings: Vec<Retuning>,
     /// The samples to expect of a recording that is still growing, if its header tells.
     pub expected_samples: Option<u64>,
     /// It arrives as time passes, or may: a device, a pipe or the paced generator.
@@ -80,6 +82,13 @@ pub struct Info {
     pub details: Vec<(String, String)>,
 }
 
+/// A new centre frequency, from a sample on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Retuning {
+    pub sample: u64,
+    pub center_hz: f64,
+}
+
 impl Info {
     pub fn new(name: impl Into<String>, layout: Layout, rate_hz: f64) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -89,6 +98,7 @@ impl Info {
             layout,
             rate_hz,
             center_hz: None,
+            retunings: Vec::new(),
             expected_samples: None,
             live: false,
             endless: false,

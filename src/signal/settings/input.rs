@@ -28,6 +28,9 @@ pub struct InputOptions {
     /// Read pairs of channels as I and Q
     #[arg(long)]
     pub iq: bool,
+    /// Read I and Q as two real channels, whatever the file or its name says
+    #[arg(long, conflicts_with = "iq")]
+    pub no_iq: bool,
 }
 
 pub fn check_rate_hz(rate_hz: f64) -> Result<f64, String> {
