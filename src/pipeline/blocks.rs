@@ -101,7 +101,7 @@ pub(super) fn cut(job: &Job, limits: &Limits, start: u64, extent: &Extent, gaps:
         && matches!(job.work, Work::Spectra { .. } | Work::Persistence { .. })
         && framing.is_some_and(|framing| {
             last_sample_end > job.span.start
-                && (last_sample_end - job.frame_origin()) % framing.hop as u64 == 0
+                && (last_sample_end - job.frame_origin()).is_multiple_of(framing.hop as u64)
         });
     let job_end = last_sample_end + u64::from(has_final_frame);
     if start >= job_end {
