@@ -1,5 +1,8 @@
 //! Files that the program writes. None is ever left half-written, and none replaces an input.
 
+mod npy;
+pub mod spectrum_csv;
 mod staged;
 
+pub use npy::NpyWriter;
 pub use staged::{Staged, refuse_input, remove_unfinished, write_whole};

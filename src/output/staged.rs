@@ -26,9 +26,8 @@ impl Staged {
         refuse_input(path, inputs)?;
         let failure = || format!("cannot write {path:?}");
         // A link is written through, as any other program would.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let folder =
-            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let target = fs::canonicalize(path).or_else(|_| place_of_new(path)).with_context(failure)?;
+        let folder = target.parent().with_context(|| format!("{}: it is not a regular file", failure()))?;
         let mut unfinished = UNFINISHED.lock();
         // Opened by us, so that it gets the user's usual permissions and not those of a private file.
         let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
@@ -42,6 +41,11 @@ impl Staged {
         unfinished.push(temporary.to_path_buf());
         let file = BufWriter::with_capacity(1 << 16, file);
         Ok(Self { file, temporary: Some(temporary), shown: path.to_owned(), target })
+    }
+
+    /// Whether committing one would replace the other.
+    pub fn has_place_of(&self, other: &Self) -> bool {
+        self.target == other.target
     }
 
     pub fn commit(mut self) -> Result<()> {
@@ -87,6 +91,13 @@ impl Drop for Staged {
             forget(temporary);
         }
     }
+}
+
+/// The one true path of a file that doesn't exist yet.
+fn place_of_new(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+    Ok(fs::canonicalize(folder)?.join(name))
 }
 
 fn forget(temporary: &Path) {

@@ -7,6 +7,7 @@ mod open;
 mod reader;
 mod recording;
 pub mod spool;
+pub mod table;
 mod text;
 
 pub use memory::InMemory;
