@@ -1,5 +1,7 @@
 //! Pure functions and folds: windows, conversion, filters and measurements.
 
+pub mod compare;
+pub mod mask;
 pub mod samples;
 pub mod totals;
 pub mod transform;
