@@ -19,7 +19,9 @@ fn source(name: &str) -> PathBuf {
 /// From the lowest up, as `lib.rs` declares them.
 fn layers() -> Vec<String> {
     let text = std::fs::read_to_string(source("lib.rs")).unwrap();
-    text.lines().filter_map(|line| Some(line.strip_prefix("pub mod ")?.strip_suffix(';')?.to_owned())).collect()
+    text.lines()
+        .filter_map(|line| Some(line.strip_prefix("pub mod ")?.strip_suffix(';')?.to_owned()))
+        .collect()
 }
 
 /// Each file under `path`, with its code but not its comments.
@@ -34,7 +36,10 @@ fn code(path: &Path) -> Vec<(PathBuf, String)> {
 #[test]
 fn a_layer_uses_only_those_below_it() {
     let layers = layers();
-    assert_eq!(layers.len(), source("").read_dir().unwrap().filter(|it| it.as_ref().unwrap().path().is_dir()).count());
+    assert_eq!(
+        layers.len(),
+        source("").read_dir().unwrap().filter(|it| it.as_ref().unwrap().path().is_dir()).count()
+    );
     for (index, layer) in layers.iter().enumerate() {
         for (path, code) in code(&source(layer)) {
             assert!(!code.contains("crate::{"), "{path:?} hides its layers in braces");

@@ -52,7 +52,10 @@ impl Mask {
         let on_corners = self.0[next..].iter().take_while(|corner| corner.hz == hz);
         on_corners.map(|corner| corner.limit_db).reduce(f64::min).or_else(|| {
             let (before, after) = (self.0[next.checked_sub(1)?], self.0.get(next)?);
-            Some(before.limit_db + (after.limit_db - before.limit_db) * (hz - before.hz) / (after.hz - before.hz))
+            Some(
+                before.limit_db
+                    + (after.limit_db - before.limit_db) * (hz - before.hz) / (after.hz - before.hz),
+            )
         })
     }
 

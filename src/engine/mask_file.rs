@@ -27,7 +27,8 @@ pub fn of_table(table: &Table) -> Result<Mask> {
         );
     }
     let falls = points.first().zip(points.last()).is_some_and(|(first, last)| first.hz > last.hz);
-    let is_out_of_order = |before: &Point, point: &Point| point.hz != before.hz && (point.hz < before.hz) != falls;
+    let is_out_of_order =
+        |before: &Point, point: &Point| point.hz != before.hz && (point.hz < before.hz) != falls;
     if let Some((before, point)) = points.iter().tuple_windows().find(|(a, b)| is_out_of_order(a, b)) {
         bail!("line {}: {} Hz is out of order after {} Hz", point.line, point.hz, before.hz);
     }

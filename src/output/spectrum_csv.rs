@@ -10,7 +10,12 @@ use crate::source::Info;
 const HEADER: &str = "channel,frequency_hz,mean_dbfs,peak_dbfs,density_dbfs_hz";
 
 /// `channels` must hold peaks and sums of frames of `transform`.
-pub fn write(file: &mut impl Write, info: &Info, transform: &Transform, channels: &[Totals]) -> io::Result<()> {
+pub fn write(
+    file: &mut impl Write,
+    info: &Info,
+    transform: &Transform,
+    channels: &[Totals],
+) -> io::Result<()> {
     writeln!(file, "{HEADER}")?;
     let axis = info.bin_axis(transform.fft);
     for (channel, totals) in channels.iter().enumerate() {

@@ -5,6 +5,7 @@ mod common;
 
 mod changes;
 mod faults;
+mod growth;
 mod order;
 mod rogue;
 
@@ -49,7 +50,8 @@ struct Piece {
 
 fn start(pipeline: &Pipeline, job: Job) -> Results<Piece> {
     let piece = |done: &Done<'_>| {
-        let peaks = |run| (0..done.channels()).flat_map(|channel| done.spectra(run, channel).peak).copied().collect();
+        let peaks =
+            |run| (0..done.channels()).flat_map(|channel| done.spectra(run, channel).peak).copied().collect();
         let runs = done.runs().iter().enumerate().map(|(index, run)| (run.column, peaks(index))).collect();
         Piece { samples: done.samples(), frames: done.frames(), runs }
     };

@@ -51,7 +51,9 @@ impl Device for Rogue {
 
     fn admit(&self, shape: &Shape<'_>, _streams: usize) -> Result<(), Error> {
         match self.fault {
-            Fault::LargestBlock(samples) if shape.samples > samples => Err(Error::TooLarge("no texture holds that".into())),
+            Fault::LargestBlock(samples) if shape.samples > samples => {
+                Err(Error::TooLarge("no texture holds that".into()))
+            }
             _ => Ok(()),
         }
     }

@@ -33,7 +33,12 @@ pub(super) fn test(pair: &Pair<'_>, findings: &mut Findings) {
         if allowed.as_ref().is_none_or(|allowed| difference > allowed[cell])
             && pair.differs(powers[0], powers[1], strongest[column])
         {
-            findings.add(Finding::new(Kind::Event, column..column + 1, division.bins_of(&(row..row + 1)), powers));
+            findings.add(Finding::new(
+                Kind::Event,
+                column..column + 1,
+                division.bins_of(&(row..row + 1)),
+                powers,
+            ));
         }
     }
 }
@@ -76,14 +81,17 @@ fn splatter(division: &Division, takes: [&[f32]; 2], end_column: usize, row: usi
 
 fn highest_across_rows(grid: &[f32], rows: usize) -> Vec<f32> {
     let columns = grid.chunks(rows);
-    columns.flat_map(|column| (0..rows).map(move |row| maximum(&column[around(row, NEARBY_ROWS, rows)]))).collect()
+    columns
+        .flat_map(|column| (0..rows).map(move |row| maximum(&column[around(row, NEARBY_ROWS, rows)])))
+        .collect()
 }
 
 fn highest_across_columns(grid: &[f32], rows: usize, reach: usize) -> Vec<f32> {
     let mut highest = vec![0f32; grid.len()];
     for (column, highest) in highest.chunks_mut(rows).enumerate() {
         for other in around(column, reach, grid.len() / rows) {
-            izip!(&mut *highest, &grid[other * rows..]).for_each(|(highest, value)| *highest = highest.max(*value));
+            izip!(&mut *highest, &grid[other * rows..])
+                .for_each(|(highest, value)| *highest = highest.max(*value));
         }
     }
     highest

@@ -79,7 +79,8 @@ impl Findings {
     }
 
     fn belong_together(&self, a: &Finding, b: &Finding) -> bool {
-        let near = |a: &Range<usize>, b: &Range<usize>, gap: usize| a.start <= b.end + gap && b.start <= a.end + gap;
+        let near =
+            |a: &Range<usize>, b: &Range<usize>, gap: usize| a.start <= b.end + gap && b.start <= a.end + gap;
         a.kind == b.kind
             && (a.change_db() > 0.0) == (b.change_db() > 0.0)
             && near(&a.columns, &b.columns, 0)

@@ -81,7 +81,8 @@ impl<'a> Band<'a> {
         let log_ratios = &self.log_ratios[columns.clone()];
         let shift = log_ratios.iter().sum::<f64>() / count;
         let variance = log_ratios.iter().map(|ratio| (ratio - shift).powi(2)).sum::<f64>() / (count - 1.0);
-        let is_beyond_noise = shift.abs() > standard_errors(tests, columns.len() - 1) * (variance / count).sqrt();
+        let is_beyond_noise =
+            shift.abs() > standard_errors(tests, columns.len() - 1) * (variance / count).sqrt();
         (is_beyond_noise || !pair.tolerance.noise).then_some([golden, actual])
     }
 }

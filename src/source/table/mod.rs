@@ -119,7 +119,9 @@ impl Table {
     fn number(&self, cell: &str) -> Result<f64> {
         let Readings { with_point, with_comma } = Readings::of(cell);
         match (with_point, with_comma, self.mark) {
-            (Some(number), Some(_), Some(Mark::Point)) | (Some(_), Some(number), Some(Mark::Comma)) => Ok(number),
+            (Some(number), Some(_), Some(Mark::Point)) | (Some(_), Some(number), Some(Mark::Comma)) => {
+                Ok(number)
+            }
             (Some(number), Some(other), None) if number != other => {
                 if cell.contains('.') && self.delimiter != b';' {
                     return Ok(number);
@@ -136,13 +138,15 @@ fn column_names(text: &Row, data: &Row) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for cell in text.cells.iter().map(|cell| cell.to_lowercase()) {
         // Where spaces part the cells, they also part a name from its unit.
-        match names.last_mut().filter(|_| text.cells.len() > data.cells.len() && cell.starts_with(['(', '['])) {
+        match names.last_mut().filter(|_| text.cells.len() > data.cells.len() && cell.starts_with(['(', '[']))
+        {
             Some(name) => name.push_str(&cell),
             None => names.push(cell),
         }
     }
     let states_a_frequency = |name: &String| name.contains("hz") && name.contains(char::is_numeric);
-    let is_title = names.iter().filter(|name| !name.is_empty()).count() < 2 || names.iter().any(states_a_frequency);
+    let is_title =
+        names.iter().filter(|name| !name.is_empty()).count() < 2 || names.iter().any(states_a_frequency);
     if is_title { Vec::new() } else { names }
 }
 
@@ -163,7 +167,8 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let rows = records.filter_map(move |record| {
         // A record's position is that of the empty lines before it.
         let position = record.position()?;
-        let empty_lines = text.bytes().skip(position.byte() as usize).take_while(|&byte| byte == b'\n').count();
+        let empty_lines =
+            text.bytes().skip(position.byte() as usize).take_while(|&byte| byte == b'\n').count();
         let cells = record.iter().filter(|cell| delimiter != b' ' || !cell.is_empty());
         Some(Row { line: position.line() + empty_lines as u64, cells: cells.map(str::to_owned).collect() })
     });
