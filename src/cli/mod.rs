@@ -2,6 +2,7 @@
 //!
 //! Exit status: 0 done, 1 a check failed, 2 an error.
 
+mod analyze;
 mod flags;
 mod info;
 mod terminal;
@@ -25,6 +26,8 @@ struct Arguments {
 enum Command {
     /// Tell what an input holds
     Info(info::Arguments),
+    /// Measure an input, and write its spectrum or spectrogram
+    Analyze(Box<analyze::Arguments>),
 }
 
 /// How a command that met no error ended.
@@ -49,5 +52,6 @@ fn run(arguments: Arguments) -> Result<Outcome> {
     match arguments.command {
         None => Ok(Outcome::Done),
         Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Analyze(arguments)) => analyze::run(&arguments),
     }
 }

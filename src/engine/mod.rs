@@ -1,6 +1,9 @@
 //! Starts and cancels jobs, and folds their results into what commands print and the window draws.
 
+pub mod analysis;
 pub mod input_report;
 pub mod mask_file;
+pub mod pass;
+pub mod report;
 pub mod settings_file;
 pub mod span;

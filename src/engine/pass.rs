@@ -1,0 +1,56 @@
+//! One pass of a command over its input, which any number of jobs may share.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::span;
+use crate::pipeline::{Pipeline, Workload};
+use crate::signal::settings::Settings;
+use crate::source::{Hold, Recording};
+
+/// A span of a recording.
+#[derive(Clone)]
+pub struct Stretch {
+    pub recording: Arc<dyn Recording>,
+    pub span: Range<u64>,
+}
+
+pub struct Pass {
+    pub pipeline: Pipeline,
+    pub input: Stretch,
+    /// What jobs read: the input, or the band of it that `--zoom` names.
+    pub signal: Stretch,
+    /// Keeps a pipe's samples for the jobs that have yet to start.
+    hold: Option<Hold>,
+}
+
+impl Pass {
+    /// `transforms` is how many jobs will take spectra, from which `auto` picks the back end.
+    pub fn begin(input: Stretch, settings: &Settings, transforms: usize) -> Result<Self> {
+        span::require_end(&*input.recording, &input.span)?;
+        let hold = Some(input.recording.hold(input.span.start));
+        let layout = input.recording.info().layout;
+        let samples = span::expected_samples(&*input.recording, &input.span).unwrap_or(0);
+        let overlap = settings.analysis.fft.get() as f64 / settings.analysis.hop_samples() as f64;
+        let values = samples as f64 * (layout.channels * layout.format.parts() * transforms) as f64 * overlap;
+        let pipeline = Pipeline::new(&settings.pipeline, Workload::Values(values))?;
+        Ok(Self { pipeline, signal: input.clone(), input, hold })
+    }
+
+    /// Says that every job has started, so that what all of them have read may be forgotten.
+    pub fn release(&mut self) {
+        self.hold = None;
+    }
+
+    /// The input's samples that the pass covered. Call it once the jobs have ended: an error if there were none.
+    pub fn covered(&self) -> Result<Range<u64>> {
+        span::known_part(&*self.input.recording, &self.input.span)
+    }
+
+    /// Fails if the input ended early by a fault. Call it once the outputs are finished.
+    pub fn require_whole(&self) -> Result<()> {
+        span::require_whole(&*self.input.recording, &self.input.span)
+    }
+}
