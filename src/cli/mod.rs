@@ -6,6 +6,7 @@ mod analyze;
 mod flags;
 mod info;
 mod terminal;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -28,6 +29,8 @@ enum Command {
     Info(info::Arguments),
     /// Measure an input, and write its spectrum or spectrogram
     Analyze(Box<analyze::Arguments>),
+    /// Try stream counts and block sizes, and name the best
+    Tune(Box<tune::Arguments>),
 }
 
 /// How a command that met no error ended.
@@ -53,5 +56,6 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         None => Ok(Outcome::Done),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
+        Some(Command::Tune(arguments)) => tune::run(&arguments),
     }
 }

@@ -7,3 +7,4 @@ pub mod pass;
 pub mod report;
 pub mod settings_file;
 pub mod span;
+pub mod tuning;
