@@ -5,6 +5,7 @@
 mod analyze;
 mod flags;
 mod info;
+mod manual;
 mod terminal;
 mod tune;
 
@@ -31,6 +32,9 @@ enum Command {
     Analyze(Box<analyze::Arguments>),
     /// Try stream counts and block sizes, and name the best
     Tune(Box<tune::Arguments>),
+    /// Write man pages and shell completions
+    #[command(hide = true)]
+    WriteManual(manual::Arguments),
 }
 
 /// How a command that met no error ended.
@@ -57,5 +61,6 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::WriteManual(arguments)) => manual::run(&arguments),
     }
 }
