@@ -11,6 +11,7 @@ use super::{Outcome, terminal};
 use crate::dsp::transform::Transform;
 use crate::engine::analysis::{self, Request, Spectrogram};
 use crate::engine::pass::{Pass, Stretch};
+use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
 use crate::engine::span;
 use crate::output::{Staged, spectrum_csv};
@@ -33,10 +34,13 @@ pub struct Arguments {
     input: Input,
     #[command(flatten)]
     settings: SettingsFlags,
+    #[command(flatten)]
+    play: PlayFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let settings = arguments.settings.resolve()?;
+    let stimulus = arguments.play.start()?;
     let (recording, span) = arguments.input.open(&settings.view)?;
     terminal::on_interrupt(Duration::ZERO)?;
     let inputs = [&recording.info().paths[..], arguments.settings.settings.as_slice()].concat();
@@ -74,6 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     terminal::warn(&report.warnings);
     arguments.output.print(&report, text)?;
     pass.require_whole()?;
+    stimulus.map_or(Ok(()), Stimulus::finish)?;
     Ok(Outcome::Done)
 }
 

@@ -3,6 +3,7 @@
 //! Exit status: 0 done, 1 a check failed, 2 an error.
 
 mod analyze;
+mod devices;
 mod flags;
 mod info;
 mod manual;
@@ -26,6 +27,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List sound inputs, sound outputs and GPUs
+    Devices(devices::Arguments),
     /// Tell what an input holds
     Info(info::Arguments),
     /// Measure an input, and write its spectrum or spectrogram
@@ -58,6 +61,7 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<Outcome> {
     match arguments.command {
         None => Ok(Outcome::Done),
+        Some(Command::Devices(arguments)) => devices::run(&arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),

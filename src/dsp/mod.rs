@@ -1,5 +1,6 @@
 //! Pure functions and folds: windows, conversion, filters and measurements.
 
+pub mod channel_filter;
 pub mod compare;
 pub mod mask;
 pub mod samples;

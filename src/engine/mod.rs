@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod input_report;
 pub mod mask_file;
 pub mod pass;
+pub mod play;
 pub mod report;
 pub mod settings_file;
 pub mod span;

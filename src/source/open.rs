@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::generator::{self, Generator};
-use super::{Recording, file};
+use super::{Recording, audio, file, pipe, rtl_tcp};
 use crate::signal::settings::InputOptions;
 
 /// Who will read a recording.
@@ -26,5 +26,17 @@ pub fn open(input: &OsStr, options: &InputOptions, purpose: Purpose) -> Result<A
     if let Some(spec) = text.strip_prefix(generator::PREFIX) {
         return Ok(Arc::new(Generator::open(spec, options, purpose)?));
     }
-    file::open(Path::new(input), options, purpose).with_context(|| format!("cannot open {input:?}"))
+    let path = Path::new(input);
+    let opened = if text == "-" {
+        return pipe::open_standard_input(options, purpose).context("cannot read standard input");
+    } else if let Some(name) = text.strip_prefix(audio::PREFIX) {
+        audio::open(name, options, purpose)
+    } else if let Some(address) = text.strip_prefix(rtl_tcp::PREFIX) {
+        rtl_tcp::open(address, options, purpose)
+    } else if pipe::is_pipe(path) {
+        pipe::open(path, options, purpose)
+    } else {
+        file::open(path, options, purpose)
+    };
+    opened.with_context(|| format!("cannot open {input:?}"))
 }

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::Link;
 use crate::dsp::transform::BinAxis;
 use crate::signal::Layout;
 use crate::signal::limits::MAX_SAMPLES;
@@ -37,6 +38,11 @@ pub trait Recording: Send + Sync {
     /// What is wrong with the input so far, each thing once.
     fn warnings(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The controls of the device that it comes from, if it does.
+    fn link(&self) -> Option<&Link> {
+        None
     }
 
     /// Keeps the samples from `first` on, as far as they are still there.

@@ -3,10 +3,23 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(feature = "audio")]
+mod capture;
 mod generator;
+mod listening;
+mod loss_meter;
+mod pipes;
+#[cfg(feature = "audio")]
+mod playback;
+mod rtl_tcp;
+#[cfg(feature = "audio")]
+mod sound_server;
 mod spool;
 
+use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
+
+use texscope::source::Recording;
 
 /// Waits for something that must happen, with all the patience that a loaded machine needs.
 #[track_caller]
@@ -19,7 +32,7 @@ fn until(what: &str, mut has_happened: impl FnMut() -> bool) {
 }
 
 /// The values of some samples, with channels interleaved.
-fn values(recording: &dyn texscope::source::Recording, first: u64, samples: usize) -> Vec<f64> {
+fn values(recording: &dyn Recording, first: u64, samples: usize) -> Vec<f64> {
     let layout = recording.info().layout;
     let mut bytes = vec![0; samples * layout.stride()];
     recording.read_at(first, &mut bytes).unwrap();
@@ -33,11 +46,20 @@ fn amplitude(values: &[f64], step: f64) -> f64 {
     let window = common::reference::hann(values.len());
     let turned = |quarter: f64| -> f64 {
         let terms = values.iter().zip(&window).enumerate();
-        terms.map(|(n, (x, w))| x * w * w * (std::f64::consts::TAU * (step * n as f64 + quarter)).sin()).sum()
+        terms.map(|(n, (x, w))| x * w * w * (TAU * (step * n as f64 + quarter)).sin()).sum()
     };
     2.0 * turned(0.0).hypot(turned(0.25)) / window.iter().map(|w| w * w).sum::<f64>()
 }
 
 fn db(amplitude: f64) -> f64 {
     20.0 * amplitude.log10()
+}
+
+/// The largest value that is left when steady tones of these frequencies are cancelled. A step leaves its own height.
+fn worst_click(values: &[f64], tones_hz: &[f64]) -> f64 {
+    let cancel = |values: Vec<f64>, hz: &f64| {
+        let twice_cosine = 2.0 * (TAU * hz / common::signals::RATE).cos();
+        values.windows(3).map(|three| three[0] - twice_cosine * three[1] + three[2]).collect()
+    };
+    tones_hz.iter().fold(values.to_vec(), cancel).into_iter().map(f64::abs).fold(0.0, f64::max)
 }

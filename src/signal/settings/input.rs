@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Bounded;
 use crate::signal::SampleFormat;
 use crate::signal::limits::{MAX_CENTER_HZ, MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ};
-use crate::signal::units::parse_hz;
+use crate::signal::units::{parse_hz, parse_number};
 
 pub type Channels = Bounded<1, MAX_CHANNELS>;
 
@@ -22,6 +22,9 @@ pub struct InputOptions {
     /// The radio frequency at the centre of an IQ signal
     #[arg(long = "center", value_name = "HZ", value_parser = parse_center_hz, allow_hyphen_values = true)]
     pub center_hz: Option<f64>,
+    /// The gain of an rtl_tcp radio's tuner [default: automatic]
+    #[arg(long = "gain", value_name = "DB", value_parser = parse_number, allow_hyphen_values = true)]
+    pub gain_db: Option<f64>,
     /// Interleaved channels of raw input, or channels to capture
     #[arg(long, value_name = "N")]
     pub channels: Option<Channels>,

@@ -11,7 +11,7 @@ mod store;
 mod writer;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -19,7 +19,7 @@ use parking_lot::{Condvar, Mutex};
 
 use self::state::State;
 pub use self::writer::{Closed, Writer};
-use super::{Extent, Gap, Growth, Hold, Info, Purpose, Recording};
+use super::{Extent, Gap, Growth, Hold, Info, Link, Purpose, Recording};
 use crate::dsp::samples::fill_silence;
 
 /// How much of a live input the window keeps: 46 minutes of stereo sound, or nearly 4 of a fast RTL-SDR.
@@ -51,7 +51,7 @@ impl Keep {
 pub fn new(info: Info, keep: Keep) -> (Writer, Arc<Spool>) {
     let state = Mutex::new(State::new(info.layout, keep));
     let shared = Arc::new(Shared { info, state, has_grown: Condvar::new(), has_room: Condvar::new() });
-    (Writer::new(shared.clone()), Arc::new(Spool(shared)))
+    (Writer::new(shared.clone()), Arc::new(Spool { shared, link: OnceLock::new() }))
 }
 
 /// A spool that `fill` writes on a thread of its own, which nobody joins. It is complete when `fill` returns, and
@@ -71,7 +71,17 @@ pub fn filled_by(
 }
 
 /// The readers' side. Dropping it closes the [`Writer`].
-pub struct Spool(Arc<Shared>);
+pub struct Spool {
+    shared: Arc<Shared>,
+    link: OnceLock<Link>,
+}
+
+impl Spool {
+    /// Offers the controls of the device that feeds it.
+    pub(super) fn attach(&self, link: Link) {
+        self.link.get_or_init(|| link);
+    }
+}
 
 struct Shared {
     info: Info,
@@ -82,18 +92,18 @@ struct Shared {
 
 impl Recording for Spool {
     fn info(&self) -> &Info {
-        &self.0.info
+        &self.shared.info
     }
 
     fn extent(&self) -> Extent {
-        let state = self.0.state.lock();
+        let state = self.shared.state.lock();
         Extent { samples: state.samples.clone(), growth: state.growth.clone() }
     }
 
     fn read_at(&self, mut first: u64, mut into: &mut [u8]) -> Result<()> {
-        let Info { name, layout, .. } = &self.0.info;
+        let Info { name, layout, .. } = &self.shared.info;
         while !into.is_empty() {
-            let state = self.0.state.lock();
+            let state = self.shared.state.lock();
             let end = first + (into.len() / layout.stride()) as u64;
             ensure!(first >= state.samples.start, "that part of {name} is no longer kept");
             ensure!(first < end && end <= state.samples.end, "that part of {name} has not arrived");
@@ -114,34 +124,38 @@ impl Recording for Spool {
             (first, into) = (first + samples, later);
         }
         // Holds move without telling anyone, but a reader that reads has moved its own.
-        self.0.has_room.notify_one();
+        self.shared.has_room.notify_one();
         Ok(())
     }
 
     fn gaps(&self, span: Range<u64>) -> Vec<Gap> {
-        let gaps = &self.0.state.lock().gaps;
+        let gaps = &self.shared.state.lock().gaps;
         let later = gaps.range(gaps.partition_point(|gap| gap.end <= span.start)..);
         later.take_while(|gap| gap.start < span.end).cloned().collect()
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.state.lock().warnings.clone()
+        self.shared.state.lock().warnings.clone()
+    }
+
+    fn link(&self) -> Option<&Link> {
+        self.link.get()
     }
 
     fn hold(&self, first: u64) -> Hold {
         let hold = Hold::at(first);
-        self.0.state.lock().add_hold(&hold);
-        self.0.has_room.notify_one();
+        self.shared.state.lock().add_hold(&hold);
+        self.shared.has_room.notify_one();
         hold
     }
 
     fn wait(&self, end: u64, timeout: Duration) {
         let deadline = Instant::now() + timeout;
-        let mut state = self.0.state.lock();
+        let mut state = self.shared.state.lock();
         state.awaited.push(end);
         while state.samples.end < end && state.growth == Growth::Growing {
-            self.0.has_room.notify_one();
-            if self.0.has_grown.wait_until(&mut state, deadline).timed_out() {
+            self.shared.has_room.notify_one();
+            if self.shared.has_grown.wait_until(&mut state, deadline).timed_out() {
                 break;
             }
         }
@@ -153,7 +167,7 @@ impl Recording for Spool {
 
 impl Drop for Spool {
     fn drop(&mut self) {
-        self.0.state.lock().close();
-        self.0.has_room.notify_one();
+        self.shared.state.lock().close();
+        self.shared.has_room.notify_one();
     }
 }
