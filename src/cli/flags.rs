@@ -28,7 +28,7 @@ impl Input {
     pub fn open(&self, view: &View) -> Result<(Arc<dyn Recording>, Range<u64>)> {
         let recording = source::open(&self.input, &self.options, Purpose::Command)?;
         let span = span::of(&*recording, view)?;
-        Ok((recording, span))
+        Ok((source::file::tuned_as_at(recording, span.start), span))
     }
 }
 

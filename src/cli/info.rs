@@ -32,16 +32,19 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// The length by the header. Only a file whose header doesn't tell is read through.
+/// The length by the header. A compressed file is decoded if that doesn't tell, or if it is so short that the
+/// exact length and a warning of any damage cost no time.
 fn count_samples(recording: &Arc<dyn Recording>) -> Result<Option<u64>> {
-    const PATIENCE: Duration = Duration::from_millis(5);
+    const PATIENCE: Duration = Duration::from_secs(1);
+    const SHORT_VALUES: u64 = 1 << 24;
     let info = recording.info();
-    if info.endless || info.live || info.expected_samples.is_some() {
+    let is_long =
+        info.expected_samples.is_some_and(|samples| samples > SHORT_VALUES / info.layout.channels as u64);
+    if info.endless || info.live || is_long {
         return Ok(info.expected_samples);
     }
-    let hold = recording.hold(0);
+    let _unread = recording.hold(ENDLESS);
     while recording.extent().is_growing() {
-        hold.advance(recording.extent().samples.end);
         recording.wait(ENDLESS, PATIENCE);
     }
     Ok(Some(span::known_part(&**recording, &(0..ENDLESS))?.end))

@@ -7,6 +7,8 @@ mod devices;
 mod flags;
 mod info;
 mod manual;
+mod notes;
+mod save;
 mod terminal;
 mod tune;
 
@@ -33,6 +35,10 @@ enum Command {
     Info(info::Arguments),
     /// Measure an input, and write its spectrum or spectrogram
     Analyze(Box<analyze::Arguments>),
+    /// Cut a span or a band out of a file, or record a live input, as WAV or SigMF
+    Save(Box<save::Arguments>),
+    /// List the notes of a recording, or exchange them as Audacity labels or SigMF annotations
+    Notes(notes::Arguments),
     /// Try stream counts and block sizes, and name the best
     Tune(Box<tune::Arguments>),
     /// Write man pages and shell completions
@@ -64,6 +70,8 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Some(Command::Devices(arguments)) => devices::run(&arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
+        Some(Command::Save(arguments)) => save::run(&arguments),
+        Some(Command::Notes(arguments)) => notes::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
         Some(Command::WriteManual(arguments)) => manual::run(&arguments),
     }

@@ -3,9 +3,12 @@
 pub mod analysis;
 pub mod input_report;
 pub mod mask_file;
+pub mod notes;
 pub mod pass;
 pub mod play;
 pub mod report;
+pub mod save;
 pub mod settings_file;
+pub mod sigmf;
 pub mod span;
 pub mod tuning;

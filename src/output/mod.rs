@@ -1,8 +1,10 @@
 //! Files that the program writes. None is ever left half-written, and none replaces an input.
 
 mod npy;
+mod recording;
 pub mod spectrum_csv;
 mod staged;
 
 pub use npy::NpyWriter;
+pub use recording::{Container, Destination, RecordingWriter};
 pub use staged::{Staged, refuse_input, remove_unfinished, write_whole};

@@ -114,6 +114,12 @@ impl Info {
         }
     }
 
+    /// The centre that the radio was tuned to at `sample`.
+    pub fn center_at(&self, sample: u64) -> Option<f64> {
+        let earlier = self.retunings.iter().take_while(|retuning| retuning.sample <= sample);
+        earlier.last().map(|retuning| retuning.center_hz).or(self.center_hz)
+    }
+
     /// The frequencies that the recording can hold, on the displayed axis.
     pub fn band(&self) -> Band {
         let half = self.rate_hz / 2.0;

@@ -39,6 +39,14 @@ const SPEAKERS: [&str; 18] = [
     "Top back right",
 ];
 
+/// The WAV channel mask that gives these names, if one does.
+pub fn speaker_mask(names: &[String]) -> Option<u32> {
+    names.iter().try_fold(0, |mask, name| {
+        let bit = 1 << SPEAKERS.iter().position(|speaker| speaker == name)?;
+        (bit > mask).then_some(mask | bit)
+    })
+}
+
 /// The names of the details that tell where a value came from.
 pub mod origin {
     pub const FORMAT: &str = "Format from";
@@ -107,6 +115,10 @@ impl Facts {
 
     pub fn of_container(container: &str) -> Self {
         Self { details: vec![("Container".into(), container.into())], ..Self::default() }
+    }
+
+    pub fn has_pairs(&self) -> bool {
+        self.channels.is_some_and(|channels| channels.is_multiple_of(2))
     }
 
     pub fn detail(&mut self, name: &str, value: &str) {

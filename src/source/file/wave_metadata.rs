@@ -2,12 +2,13 @@
 
 use waveadapter::{Bext, InfoList, metadata};
 
+use super::exact;
 use super::facts::{Facts, HEADER};
 use super::head::Fields;
 use crate::signal::limits::MAX_CHANNELS;
 use crate::signal::units::parse_number;
 
-pub(super) const IDS: [&[u8; 4]; 5] = [b"auxi", b"guan", b"bext", b"iXML", b"LIST"];
+pub(super) const IDS: [&[u8; 4]; 6] = [exact::ID, b"auxi", b"guan", b"bext", b"iXML", b"LIST"];
 
 const INFO_NAMES: [([u8; 4], &str); 5] = [
     (metadata::TITLE, "Title"),
@@ -19,6 +20,7 @@ const INFO_NAMES: [([u8; 4], &str); 5] = [
 
 pub(super) fn read(id: [u8; 4], body: &[u8], facts: &mut Facts) {
     match &id {
+        exact::ID => exact::read(body, facts),
         b"auxi" => auxi(body, facts),
         b"guan" => guano(&String::from_utf8_lossy(body), facts),
         b"bext" => broadcast(body, facts),
@@ -50,7 +52,7 @@ fn auxi(body: &[u8], facts: &mut Facts) {
         Some(fields.number(32..36) as f64)
     };
     facts.center_hz = center_hz.filter(|hz| *hz != 0.0).map(|hz| (hz, AUXI));
-    if facts.channels.is_some_and(|channels| channels.is_multiple_of(2)) {
+    if facts.has_pairs() {
         facts.paired = Some((true, AUXI));
     }
 }
