@@ -2,6 +2,7 @@
 
 pub mod channel_filter;
 pub mod compare;
+pub mod decibels;
 pub mod mask;
 pub mod samples;
 pub mod totals;

@@ -1,81 +1,209 @@
 //! Conversion between stored bytes and numbers.
+//!
+//! - A value is rounded once, to the nearest that its new type has.
+//! - The loops are chosen by format before they start, and compiled for the vectors that the processor has.
+
+use std::ops::{Div, Mul};
 
 use crate::signal::limits::MAX_MAGNITUDE;
 use crate::signal::{Encoding, Layout, SampleFormat};
 
+/// The size of a scratch buffer that stays in the first-level cache beside what it is filled from.
+const TILE_BYTES: usize = 4096;
+
 /// A type that samples are converted to.
-pub trait Value: Copy + Default + Send + Sync + 'static {
+pub trait Value: Copy + Default + Mul<Output = Self> + Div<Output = Self> + Send + Sync + 'static {
     fn from_f64(value: f64) -> Self;
+    fn from_i32(value: i32) -> Self;
 }
 
 impl Value for f32 {
+    #[inline(always)]
     fn from_f64(value: f64) -> Self {
+        value as f32
+    }
+
+    #[inline(always)]
+    fn from_i32(value: i32) -> Self {
         value as f32
     }
 }
 
 impl Value for f64 {
+    #[inline(always)]
     fn from_f64(value: f64) -> Self {
         value
+    }
+
+    #[inline(always)]
+    fn from_i32(value: i32) -> Self {
+        value.into()
     }
 }
 
 /// Converts every value in `bytes`, in the order stored, and returns how many were taken as 0 for not being finite.
 pub fn decode<T: Value>(format: SampleFormat, bytes: &[u8], out: &mut [T]) -> u32 {
-    decode_values(format, bytes.chunks_exact(format.encoding.bytes()), out)
-}
-
-/// Converts one channel of `bytes`, likewise. IQ comes as I, Q, I, Q.
-pub fn decode_channel<T: Value>(layout: Layout, channel: usize, bytes: &[u8], out: &mut [T]) -> u32 {
-    let size = layout.format.bytes();
-    let samples = bytes.chunks_exact(layout.stride()).map(|all| &all[channel * size..][..size]);
-    decode_values(
-        layout.format,
-        samples.flat_map(|one| one.chunks_exact(layout.format.encoding.bytes())),
-        out,
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || decode_values(format, bytes, out),
     )
 }
 
-fn decode_values<'a, T: Value>(
-    format: SampleFormat,
-    values: impl Iterator<Item = &'a [u8]>,
-    out: &mut [T],
-) -> u32 {
-    let (zero, scale, mut nonfinite) = (format.zero(), format.scale(), 0);
-    for (stored, out) in values.zip(out) {
-        let push = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
-        let bits =
-            if format.big_endian { stored.iter().fold(0, push) } else { stored.iter().rev().fold(0, push) };
-        let unused = 64 - 8 * stored.len();
-        let value = match format.encoding {
-            Encoding::F32 => f32::from_bits(bits as u32).into(),
-            Encoding::F64 => f64::from_bits(bits),
-            unsigned if unsigned.is_unsigned() => (bits as f64 - zero) * scale,
-            _ => ((bits << unused) as i64 >> unused) as f64 * scale,
-        };
-        let finite = value.abs() <= MAX_MAGNITUDE;
-        nonfinite += u32::from(!finite);
-        *out = T::from_f64(if finite { value } else { 0.0 });
+#[inline(always)]
+fn decode_values<T: Value>(format: SampleFormat, bytes: &[u8], out: &mut [T]) -> u32 {
+    // An integer goes to the top of an i32, where every width has one scale and unsigned differs in one bit.
+    let flip = if format.encoding.is_unsigned() { i32::MIN } else { 0 };
+    let integer = |top: [u8; 4]| {
+        Some(T::from_i32(i32::from_le_bytes(top) ^ flip) * T::from_f64(1.0 / (1u64 << 31) as f64))
+    };
+    let values = Decoding { bytes, big_endian: format.big_endian, out };
+    match format.encoding {
+        Encoding::U8 if format.iq => {
+            values.by(|[a]| Some(T::from_i32(2 * i32::from(a) - 255) / T::from_i32(255)))
+        }
+        Encoding::U8 | Encoding::S8 => values.by(|[a]| integer((u32::from(a) << 24).to_le_bytes())),
+        Encoding::U16 | Encoding::S16 => {
+            values.by(|pair| integer((u32::from(u16::from_le_bytes(pair)) << 16).to_le_bytes()))
+        }
+        Encoding::S24 => values.by(|[a, b, c]| integer([0, a, b, c])),
+        Encoding::U32 | Encoding::S32 => values.by(integer),
+        Encoding::S64 => {
+            values.by(|all| Some(T::from_f64(i64::from_le_bytes(all) as f64 / (1u64 << 63) as f64)))
+        }
+        Encoding::F32 => values.by(|all| {
+            let value = f32::from_le_bytes(all);
+            (value.abs() <= MAX_MAGNITUDE as f32).then_some(T::from_f64(value.into()))
+        }),
+        Encoding::F64 => values.by(|all| {
+            let value = f64::from_le_bytes(all);
+            (value.abs() <= MAX_MAGNITUDE).then_some(T::from_f64(value))
+        }),
     }
-    nonfinite
+}
+
+struct Decoding<'a, T> {
+    bytes: &'a [u8],
+    big_endian: bool,
+    out: &'a mut [T],
+}
+
+impl<T: Value> Decoding<'_, T> {
+    /// `read` takes a value's bytes, the lowest first. Returns how many values it refused.
+    #[inline(always)]
+    fn by<const SIZE: usize>(self, read: impl Fn([u8; SIZE]) -> Option<T>) -> u32 {
+        let mut refused = 0u32;
+        let mut put = |out: &mut T, value: Option<T>| {
+            refused = refused.wrapping_add(value.is_none().into());
+            *out = value.unwrap_or_default();
+        };
+        let pairs = self.out.iter_mut().zip(self.bytes.as_chunks::<SIZE>().0);
+        if self.big_endian && SIZE > 1 {
+            for (out, stored) in pairs {
+                put(out, read(reversed(*stored)));
+            }
+        } else {
+            for (out, stored) in pairs {
+                put(out, read(*stored));
+            }
+        }
+        refused
+    }
+}
+
+#[inline(always)]
+fn reversed<const SIZE: usize>(bytes: [u8; SIZE]) -> [u8; SIZE] {
+    std::array::from_fn(|index| bytes[SIZE - 1 - index])
+}
+
+/// Converts one channel of `bytes`, like [`decode`]. IQ comes as I, Q, I, Q.
+pub fn decode_channel<T: Value>(layout: Layout, channel: usize, bytes: &[u8], out: &mut [T]) -> u32 {
+    let format = layout.format;
+    if layout.channels == 1 {
+        return decode(format, bytes, out);
+    }
+    let (mut tile, tile_samples) = ([0; TILE_BYTES], TILE_BYTES / format.bytes());
+    let tiles =
+        bytes.chunks(tile_samples * layout.stride()).zip(out.chunks_mut(tile_samples * format.parts()));
+    let decode_tile = |(bytes, out): (&[u8], &mut [T])| {
+        let tile = &mut tile[..bytes.len() / layout.stride() * format.bytes()];
+        pick_channel(layout, channel, bytes, tile);
+        decode(format, tile, out)
+    };
+    tiles.map(decode_tile).sum()
+}
+
+/// Copies the samples of one channel, as they are stored, as far as `bytes` and `out` go.
+pub fn pick_channel(layout: Layout, channel: usize, bytes: &[u8], out: &mut [u8]) {
+    let pick = match layout.format.bytes() {
+        1 => pick_samples::<1>,
+        2 => pick_samples::<2>,
+        3 => pick_samples::<3>,
+        4 => pick_samples::<4>,
+        6 => pick_samples::<6>,
+        8 => pick_samples::<8>,
+        _ => pick_samples::<16>,
+    };
+    pick(layout.channels, channel, bytes, out);
+}
+
+fn pick_samples<const SIZE: usize>(channels: usize, channel: usize, bytes: &[u8], out: &mut [u8]) {
+    let (samples, out) = (bytes.as_chunks::<SIZE>().0, out.as_chunks_mut::<SIZE>().0);
+    for (out, all) in out.iter_mut().zip(samples.chunks_exact(channels)) {
+        *out = all[channel];
+    }
 }
 
 /// Stores values, rounded to the nearest code and clipped to the format's range.
 pub fn encode(format: SampleFormat, values: impl IntoIterator<Item = f64>, out: &mut [u8]) {
-    let (size, zero, full_scale) = (format.encoding.bytes(), format.zero(), format.scale().recip());
-    let half = 1i128 << (8 * size - 1);
-    let (lowest, highest) = if format.encoding.is_unsigned() { (0, 2 * half - 1) } else { (-half, half - 1) };
-    let (lowest, highest) = (lowest as i64, highest as i64);
-    for (value, out) in values.into_iter().zip(out.chunks_exact_mut(size)) {
-        let bits = match format.encoding {
-            Encoding::F32 => (value as f32).to_bits().into(),
-            Encoding::F64 => value.to_bits(),
-            _ => ((value * full_scale + zero).round() as i64).clamp(lowest, highest) as u64,
-        };
-        out.copy_from_slice(&bits.to_le_bytes()[..size]);
-        if format.big_endian {
-            out.reverse();
+    let (mut values, mut tile) = (values.into_iter(), [0.0; TILE_BYTES / size_of::<f64>()]);
+    let size = format.encoding.bytes();
+    for out in out.chunks_mut(tile.len() * size) {
+        let mut filled = 0;
+        for (place, value) in tile[..out.len() / size].iter_mut().zip(&mut values) {
+            (*place, filled) = (value, filled + 1);
         }
+        encode_slice(format, &tile[..filled], out);
+    }
+}
+
+/// Like [`encode`], and quicker, for values that are in memory already.
+pub fn encode_slice(format: SampleFormat, values: &[f64], out: &mut [u8]) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || encode_values(format, values, out),
+    );
+    if format.big_endian {
+        out.chunks_exact_mut(format.encoding.bytes()).take(values.len()).for_each(<[u8]>::reverse);
+    }
+}
+
+#[inline(always)]
+fn encode_values(format: SampleFormat, values: &[f64], out: &mut [u8]) {
+    /// Adding this leaves a whole number in the low bits of the sum, in two's complement. A cast doesn't vectorise.
+    const TO_LOW_BITS: f64 = (3u64 << 51) as f64;
+    let (zero, full_scale) = (format.zero(), format.scale().recip());
+    let lowest = zero - full_scale;
+    let highest = lowest + 2.0 * full_scale.ceil() - 1.0;
+    let code =
+        |value: f64| ((value * full_scale + zero).clamp(lowest, highest).round() + TO_LOW_BITS).to_bits();
+    match format.encoding {
+        Encoding::U8 | Encoding::S8 => store(values, out, |value| [code(value) as u8]),
+        Encoding::U16 | Encoding::S16 => store(values, out, |value| (code(value) as u16).to_le_bytes()),
+        Encoding::S24 => store(values, out, |value| {
+            let [a, b, c, ..] = code(value).to_le_bytes();
+            [a, b, c]
+        }),
+        Encoding::U32 | Encoding::S32 => store(values, out, |value| (code(value) as u32).to_le_bytes()),
+        Encoding::S64 => store(values, out, |value| ((value * full_scale).round() as i64).to_le_bytes()),
+        Encoding::F32 => store(values, out, |value| (value as f32).to_le_bytes()),
+        Encoding::F64 => store(values, out, f64::to_le_bytes),
+    }
+}
+
+#[inline(always)]
+fn store<const SIZE: usize>(values: &[f64], out: &mut [u8], bytes_of: impl Fn(f64) -> [u8; SIZE]) {
+    for (out, &value) in out.as_chunks_mut().0.iter_mut().zip(values) {
+        *out = bytes_of(value);
     }
 }
 
