@@ -5,6 +5,7 @@
 
 use std::io;
 
+use crate::dsp::decibels;
 use crate::dsp::totals::Totals;
 use crate::output::{NpyWriter, Staged};
 use crate::pipeline::Done;
@@ -71,7 +72,9 @@ impl Reduction {
 }
 
 fn append_db(powers: &[f32], levels_db: &mut Vec<f32>) {
-    levels_db.extend(powers.iter().map(|&power| crate::signal::units::power_to_db(power.into()) as f32));
+    let start = levels_db.len();
+    levels_db.resize(start + powers.len(), 0.0);
+    decibels::from_powers(powers, &mut levels_db[start..]);
 }
 
 /// Takes the shares of a job's blocks in order, and writes each column once it is finished.
