@@ -1,1 +1,33 @@
 //! The window: plots and panels that draw results and edit settings. No signal is processed here.
+//!
+//! [`App`] is the frame. Every panel, view and overlay in it is a [`Part`], listed in `parts.rs`, and all of them
+//! share one [`Workspace`].
+
+mod app;
+pub mod axes;
+mod bars;
+pub mod colormap;
+#[cfg(feature = "window")]
+pub mod desktop;
+pub mod dialog;
+mod keys;
+mod navigator;
+mod notices;
+mod opener;
+mod part;
+mod parts;
+pub mod picture;
+mod plot;
+pub mod plots;
+mod setup;
+pub mod theme;
+mod traces;
+pub mod widgets;
+mod workspace;
+
+pub use app::App;
+pub use navigator::Navigator;
+pub use part::{Part, Place, Tab};
+pub use plot::{Plot, PlotArea};
+pub use traces::{Curve, Traces};
+pub use workspace::{Selection, Workspace};

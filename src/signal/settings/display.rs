@@ -7,15 +7,37 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumIter, EnumString};
 
-use super::{Band, Seconds};
+use super::{Band, Bounded, Channels, Seconds};
 use crate::signal::units::{FLOOR_DB, parse_number, parse_pair};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A plot's part of the height, in percent. Two of them always leave room for the spectrogram.
+pub type Share = Bounded<8, 42>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Display {
     pub scale: Scale,
     pub colormap: Colormap,
     pub db_range: DbRange,
+    pub theme: Theme,
+    /// How much the waveform is magnified.
+    pub waveform_gain_db: Bounded<0, 180>,
+    pub waveform_percent: Share,
+    pub spectrum_percent: Share,
+}
+
+impl Default for Display {
+    fn default() -> Self {
+        Self {
+            scale: Scale::default(),
+            colormap: Colormap::default(),
+            db_range: DbRange::default(),
+            theme: Theme::default(),
+            waveform_gain_db: Bounded::clamped(0),
+            waveform_percent: Share::clamped(17),
+            spectrum_percent: Share::clamped(27),
+        }
+    }
 }
 
 /// Which plots are shown, and which stretch of time and frequency.
@@ -26,6 +48,22 @@ pub struct View {
     pub start: Option<Seconds>,
     pub duration: Option<Seconds>,
     pub frequencies: Option<Band>,
+    /// The first channel shown, counted from 1.
+    pub first_channel: Option<Channels>,
+    /// The most channels shown; as many as fit if unset.
+    pub channels: Option<Channels>,
+    pub selection: Option<Selected>,
+}
+
+/// A selection as it is stored: in seconds, so that it outlasts a change of rate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Selected {
+    pub start: Seconds,
+    pub end: Seconds,
+    pub band: Option<Band>,
+    /// Counted from 1.
+    pub channel: Channels,
 }
 
 #[derive(
@@ -108,6 +146,29 @@ pub enum Colormap {
     Gray,
 }
 
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    EnumIter,
+    EnumString,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Theme {
+    #[default]
+    Dark,
+    Light,
+}
+
 /// The levels at the two ends of the colour bar and the spectrum's axis.
 #[derive(Clone, Copy, Debug, PartialEq, SerializeDisplay, DeserializeFromStr)]
 pub struct DbRange {
@@ -132,6 +193,12 @@ impl FromStr for DbRange {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let [low_db, high_db] = parse_pair(text, "LOW:HIGH, such as -120:0", parse_number)?;
+        Self::new(low_db, high_db)
+    }
+}
+
+impl DbRange {
+    pub fn new(low_db: f64, high_db: f64) -> Result<Self, String> {
         if FLOOR_DB <= low_db && low_db + 0.01 <= high_db && high_db <= -FLOOR_DB {
             Ok(Self { low_db, high_db })
         } else {
