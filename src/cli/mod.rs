@@ -9,8 +9,10 @@ mod info;
 mod manual;
 mod notes;
 mod save;
+mod screenshot;
 mod terminal;
 mod tune;
+mod window;
 
 use std::process::ExitCode;
 
@@ -25,6 +27,8 @@ use clap::{Parser, Subcommand};
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
 }
 
 #[derive(Subcommand)]
@@ -37,6 +41,8 @@ enum Command {
     Analyze(Box<analyze::Arguments>),
     /// Cut a span or a band out of a file, or record a live input, as WAV or SigMF
     Save(Box<save::Arguments>),
+    /// Draw the window's plots into a PNG file, with no display
+    Screenshot(Box<screenshot::Arguments>),
     /// List the notes of a recording, or exchange them as Audacity labels or SigMF annotations
     Notes(notes::Arguments),
     /// Try stream counts and block sizes, and name the best
@@ -66,11 +72,12 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<Outcome> {
     match arguments.command {
-        None => Ok(Outcome::Done),
+        None => window::run(&arguments.window),
         Some(Command::Devices(arguments)) => devices::run(&arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
         Some(Command::Save(arguments)) => save::run(&arguments),
+        Some(Command::Screenshot(arguments)) => screenshot::run(&arguments),
         Some(Command::Notes(arguments)) => notes::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
         Some(Command::WriteManual(arguments)) => manual::run(&arguments),

@@ -4,6 +4,7 @@ pub mod channel_filter;
 pub mod compare;
 pub mod decibels;
 pub mod mask;
+pub mod pixels;
 pub mod samples;
 pub mod totals;
 pub mod transform;

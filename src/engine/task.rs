@@ -54,7 +54,10 @@ impl<T: Send + 'static> Task<T> {
         let (cancel, wake, refusal) = (task.cancel.clone(), wake.clone(), sender.clone());
         let started = std::thread::Builder::new().name(name.into()).spawn(move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&cancel)));
-            if sender.send(outcome.unwrap_or_else(|_| Err(anyhow!("an internal error stopped the work")))).is_ok() {
+            if sender
+                .send(outcome.unwrap_or_else(|_| Err(anyhow!("an internal error stopped the work"))))
+                .is_ok()
+            {
                 wake();
             }
         });

@@ -1,6 +1,7 @@
 //! Files that the program writes. None is ever left half-written, and none replaces an input.
 
 mod npy;
+pub mod png;
 mod recording;
 pub mod spectrum_csv;
 mod staged;

@@ -10,7 +10,12 @@ const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub type Chunk<'a> = ([u8; 4], &'a [u8]);
 
 /// A PNG of opaque RGBA pixels, with texts as keyword and text.
-pub fn encode([width, height]: [usize; 2], rgba: &[u8], texts: &[(&str, &str)], chunks: &[Chunk<'_>]) -> Result<Vec<u8>> {
+pub fn encode(
+    [width, height]: [usize; 2],
+    rgba: &[u8],
+    texts: &[(&str, &str)],
+    chunks: &[Chunk<'_>],
+) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width.try_into()?, height.try_into()?);
     encoder.set_color(png::ColorType::Rgb);
@@ -33,7 +38,9 @@ pub fn chunk(file: &[u8], wanted: [u8; 4]) -> Result<Option<&[u8]>> {
     let mut rest = file.strip_prefix(SIGNATURE).context("it is not a PNG file")?;
     while let Some((length, after)) = rest.split_first_chunk() {
         let cut = after.split_at_checked(4 + u32::from_be_bytes(*length) as usize);
-        let (body, (checksum, after)) = cut.and_then(|(body, after)| Some((body, after.split_first_chunk()?))).context("it is cut off")?;
+        let (body, (checksum, after)) = cut
+            .and_then(|(body, after)| Some((body, after.split_first_chunk()?)))
+            .context("it is cut off")?;
         if body[..4] == wanted {
             let mut crc = flate2::Crc::new();
             crc.update(body);
@@ -48,6 +55,7 @@ pub fn chunk(file: &[u8], wanted: [u8; 4]) -> Result<Option<&[u8]>> {
 /// The text that [`encode`] stored first, if it has this keyword.
 pub fn text<'a>(file: &'a [u8], keyword: &str) -> Result<Option<&'a str>> {
     // After the keyword come its end, two bytes that say the text is plain, and an empty language and translation.
-    let text = chunk(file, *b"iTXt")?.and_then(|data| data.strip_prefix(keyword.as_bytes())?.strip_prefix(&[0; 5]));
+    let text =
+        chunk(file, *b"iTXt")?.and_then(|data| data.strip_prefix(keyword.as_bytes())?.strip_prefix(&[0; 5]));
     Ok(text.map(str::from_utf8).transpose()?)
 }

@@ -1,5 +1,7 @@
 //! Plain data: sample formats, units, limits and settings.
 
+mod axis;
+pub mod clock;
 mod columns;
 mod format;
 mod levels;
@@ -7,6 +9,7 @@ pub mod limits;
 pub mod settings;
 pub mod units;
 
+pub use axis::Axis;
 pub use columns::Columns;
 pub use format::{Encoding, Layout, SampleFormat};
 pub use levels::Levels;

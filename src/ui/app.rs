@@ -33,12 +33,24 @@ pub struct App {
 impl App {
     /// A window with nothing open. `in_force` is what `pipeline` was made with; it is changed to what `settings` ask.
     /// Overviews of long files are kept in `cache`.
-    pub fn new(ctx: &Context, pipeline: Pipeline, in_force: PipelineSettings, settings: Settings, cache: Option<PathBuf>) -> Self {
+    pub fn new(
+        ctx: &Context,
+        pipeline: Pipeline,
+        in_force: PipelineSettings,
+        settings: Settings,
+        cache: Option<PathBuf>,
+    ) -> Self {
         let repainted = ctx.clone();
         let wake: Wake = Arc::new(move || repainted.request_repaint());
         let views = Views::watched(pipeline.clone(), wake.clone(), cache);
         theme::install(ctx);
-        Self::with(Workspace::new(ctx.clone(), Session::new(pipeline, in_force, wake), views, settings, false))
+        Self::with(Workspace::new(
+            ctx.clone(),
+            Session::new(pipeline, in_force, wake),
+            views,
+            settings,
+            false,
+        ))
     }
 
     pub(super) fn with(cx: Workspace) -> Self {
@@ -48,7 +60,9 @@ impl App {
 
     /// Whether anything that is in sight has yet to be computed.
     pub fn is_working(&self) -> bool {
-        self.cx.session.is_working() || self.cx.views.is_working() || self.parts.iter().any(|part| part.is_working())
+        self.cx.session.is_working()
+            || self.cx.views.is_working()
+            || self.parts.iter().any(|part| part.is_working())
     }
 
     /// Draws one frame.
@@ -58,27 +72,33 @@ impl App {
         let bar = Frame::new().fill(Colors::of(ui).panel).inner_margin(Margin::symmetric(8, 5));
         Panel::top("top").frame(bar).show(ui, |ui| self.bars.top(ui, &mut self.cx, &mut self.parts));
         let line = bar.inner_margin(Margin::symmetric(8, 1));
-        Panel::bottom("status").frame(line).show(ui, |ui| self.bars.status.show(ui, &mut self.cx, &mut self.parts));
+        Panel::bottom("status")
+            .frame(line)
+            .show(ui, |ui| self.bars.status.show(ui, &mut self.cx, &mut self.parts));
         if self.cx.layout.side_is_open {
             self.side_panel(ui, bar);
         }
-        let middle = CentralPanel::no_frame().frame(Frame::new().fill(Colors::of(ui).canvas)).show(ui, |ui| {
-            let toolbar = Frame::new().inner_margin(Margin::symmetric(8, 5));
-            toolbar.show(ui, |ui| bars::tools(ui, &mut self.cx, &mut self.stack.gestures.tool));
-            self.parts.iter_mut().for_each(|part| part.ui(Place::Banner, ui, &mut self.cx));
-            let mut rect = ui.available_rect_before_wrap();
-            let shows_input = self.cx.settings.view.plots != Plots::Tuning;
-            match self.cx.info().map(|info| layout::inner(rect, info)).filter(|_| shows_input) {
-                Some(inner) => {
-                    let area = Rect::from_min_size(egui::pos2(inner.left(), rect.top()), vec2(inner.width().max(1.0), strip::HEIGHT));
-                    strip::show(ui, area, &mut self.cx);
-                    rect.min.y += strip::HEIGHT;
+        let middle =
+            CentralPanel::no_frame().frame(Frame::new().fill(Colors::of(ui).canvas)).show(ui, |ui| {
+                let toolbar = Frame::new().inner_margin(Margin::symmetric(8, 5));
+                toolbar.show(ui, |ui| bars::tools(ui, &mut self.cx, &mut self.stack.gestures.tool));
+                self.parts.iter_mut().for_each(|part| part.ui(Place::Banner, ui, &mut self.cx));
+                let mut rect = ui.available_rect_before_wrap();
+                let shows_input = self.cx.settings.view.plots != Plots::Tuning;
+                match self.cx.info().map(|info| layout::inner(rect, info)).filter(|_| shows_input) {
+                    Some(inner) => {
+                        let area = Rect::from_min_size(
+                            egui::pos2(inner.left(), rect.top()),
+                            vec2(inner.width().max(1.0), strip::HEIGHT),
+                        );
+                        strip::show(ui, area, &mut self.cx);
+                        rect.min.y += strip::HEIGHT;
+                    }
+                    None if shows_input => bars::welcome(ui, &mut self.cx),
+                    None => {}
                 }
-                None if shows_input => bars::welcome(ui, &mut self.cx),
-                None => {}
-            }
-            self.plots(ui, rect);
-        });
+                self.plots(ui, rect);
+            });
         self.cx.notices.show(&self.cx.ctx, middle.response.rect);
         self.cx.keys.show_help(&self.cx.ctx);
         if (&before.0, &before.1, &before.2) != (&self.cx.settings, &self.cx.nav, &self.cx.selection) {
@@ -115,7 +135,8 @@ impl App {
             if self.shown.replace(info.id) != Some(info.id) {
                 cx.read_view();
             }
-            let lag = (FOLLOW_LAG_S * info.rate_hz) as usize + analysis.fft.get() / 2 + analysis.hop_samples();
+            let lag =
+                (FOLLOW_LAG_S * info.rate_hz) as usize + analysis.fft.get() / 2 + analysis.hop_samples();
             cx.nav.track(&*recording, lag as u64);
             if recording.extent().is_growing() {
                 cx.ctx.request_repaint_after_secs(GROWTH_POLL_S);
@@ -130,11 +151,16 @@ impl App {
     }
 
     fn side_panel(&mut self, ui: &mut Ui, frame: Frame) {
-        let panel = Panel::right("side").frame(frame).default_size(self.cx.layout.side_width).size_range(260.0..=480.0);
+        let panel = Panel::right("side")
+            .frame(frame)
+            .default_size(self.cx.layout.side_width)
+            .size_range(260.0..=480.0);
         let shown = panel.show(ui, |ui| {
             ui.columns(Tab::iter().len(), |columns| {
                 for (ui, tab) in columns.iter_mut().zip(Tab::iter()) {
-                    ui.vertical_centered_justified(|ui| ui.selectable_value(&mut self.cx.layout.tab, tab, tab.to_string()));
+                    ui.vertical_centered_justified(|ui| {
+                        ui.selectable_value(&mut self.cx.layout.tab, tab, tab.to_string())
+                    });
                 }
             });
             ui.separator();

@@ -45,7 +45,8 @@ impl Unit {
     fn step_of_at_least(self, least: f64) -> f64 {
         let decade = 10f64.powf(least.log10().floor());
         let round = [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|step| *step >= least);
-        let clock = CLOCK_STEPS.into_iter().find(|step| self == Self::Seconds && least > 1.0 && *step >= least);
+        let clock =
+            CLOCK_STEPS.into_iter().find(|step| self == Self::Seconds && least > 1.0 && *step >= least);
         clock.or(round).unwrap_or(10.0 * decade)
     }
 }
@@ -67,7 +68,8 @@ impl Ruler {
     /// Ticks at least the fraction `room` apart.
     fn new(axis: &Axis, unit: Unit, room: f64) -> Self {
         let step = unit.step_of_at_least((axis.high - axis.low) * room);
-        let multiples = (0..=(1.0 / room) as u32 + 1).map(|index| ((axis.low / step - 1e-9).ceil() + f64::from(index)) * step);
+        let multiples = (0..=(1.0 / room) as u32 + 1)
+            .map(|index| ((axis.low / step - 1e-9).ceil() + f64::from(index)) * step);
         let mut candidates = multiples.map(|value| (value, step)).collect_vec();
         let is_uneven = axis.scale != Scale::Linear && axis.high > 4.0 * axis.low;
         if is_uneven {
@@ -81,7 +83,9 @@ impl Ruler {
         for (value, step) in candidates {
             let at = axis.fraction(value);
             let least = room * if is_uneven { 0.8 } else { 0.5 };
-            if (-1e-6..=1.0 + 1e-6).contains(&at) && ticks.iter().all(|(other, _)| (f64::from(*other) - at).abs() >= least) {
+            if (-1e-6..=1.0 + 1e-6).contains(&at)
+                && ticks.iter().all(|(other, _)| (f64::from(*other) - at).abs() >= least)
+            {
                 ticks.push((at as f32, unit.label(value, step)));
             }
         }
@@ -99,11 +103,13 @@ impl Ruler {
     fn beside(&self, ui: &Ui, rect: Rect, edge: f32, outwards: f32, align: Align) {
         let colors = Colors::of(ui);
         for (at, label) in &self.0 {
-            let y = (rect.bottom() - at * rect.height()).clamp(rect.top() + 0.5, (rect.bottom() - 0.5).max(rect.top() + 0.5));
+            let y = (rect.bottom() - at * rect.height())
+                .clamp(rect.top() + 0.5, (rect.bottom() - 0.5).max(rect.top() + 0.5));
             let ends = egui::Rangef::new(edge, edge + outwards * TICK_LENGTH).as_positive();
             ui.painter().hline(ends, y, Stroke::new(1.0, colors.weak));
             // Labels at the ends stay beside their own plot.
-            let place = pos2(edge + outwards * (TICK_LENGTH + 3.0), y.max(rect.top() + 4.0).min(rect.bottom() - 4.0));
+            let place =
+                pos2(edge + outwards * (TICK_LENGTH + 3.0), y.max(rect.top() + 4.0).min(rect.bottom() - 4.0));
             ui.painter().text(place, Align2([align, Align::Center]), label, plot_font(), colors.weak);
         }
     }
@@ -144,6 +150,8 @@ pub fn caption(ui: &Ui, rect: Rect, x: f32, text: &str) {
     let size = galley.size();
     if size.x <= rect.height() + 4.0 {
         let corner = pos2((x - size.y / 2.0).round(), (rect.center().y + size.x / 2.0).round());
-        ui.painter().add(egui::epaint::TextShape::new(corner, galley, color).with_angle(-std::f32::consts::FRAC_PI_2));
+        ui.painter().add(
+            egui::epaint::TextShape::new(corner, galley, color).with_angle(-std::f32::consts::FRAC_PI_2),
+        );
     }
 }

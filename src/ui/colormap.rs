@@ -55,7 +55,10 @@ pub fn bar(ui: &Ui, rect: Rect, map: Colormap) {
     for step in 0..=BAR_STEPS {
         let fraction = step as f32 / BAR_STEPS as f32;
         for x in [rect.left(), rect.right()] {
-            mesh.colored_vertex(pos2(x, rect.bottom() - fraction * rect.height()), color(map, fraction.into()));
+            mesh.colored_vertex(
+                pos2(x, rect.bottom() - fraction * rect.height()),
+                color(map, fraction.into()),
+            );
         }
     }
     for first in 0..2 * BAR_STEPS {

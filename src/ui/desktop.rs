@@ -18,29 +18,44 @@ struct Desktop {
     title: String,
 }
 
-/// Shows `input`, or the demo, until the window is closed.
-pub fn run(input: Option<Input>, settings: Settings) -> Result<()> {
-    let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    ensure!(has_display, "there is no display to open the window on; `texscope screenshot` draws without one");
+/// Shows `input` until the window is closed.
+pub fn run(input: Input, settings: Settings) -> Result<()> {
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    ensure!(
+        has_display,
+        "there is no display to open the window on; `texscope screenshot` draws without one"
+    );
     // A card takes a while to start, so unless one is demanded the first picture comes from the CPU.
     let backend = if settings.pipeline.backend == Backend::Cuda { Backend::Cuda } else { Backend::Cpu };
     let first = PipelineSettings { backend, ..settings.pipeline.clone() };
     let pipeline = Pipeline::new(&first, Workload::Open)?;
-    let viewport = egui::ViewportBuilder::default().with_app_id(NAME).with_inner_size(FIRST_SIZE).with_min_inner_size(LEAST_SIZE);
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id(NAME)
+        .with_inner_size(FIRST_SIZE)
+        .with_min_inner_size(LEAST_SIZE);
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let cache: Option<PathBuf> = dirs::cache_dir().map(|folder| folder.join(NAME));
     let create = Box::new(|creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(&creation.egui_ctx, pipeline, first, settings, cache);
-        app.cx.open(input.unwrap_or_else(|| Input::named(super::opener::DEMO)));
+        app.cx.open(input);
+        app.cx.config_folder = dirs::config_dir().map(|folder| folder.join(NAME));
         Ok(Box::new(Desktop { app, title: String::new() }) as _)
     });
-    eframe::run_native(NAME, options, create).map_err(|error| anyhow!("cannot open the window on this display: {error}"))
+    eframe::run_native(NAME, options, create)
+        .map_err(|error| anyhow!("cannot open the window on this display: {error}"))
 }
 
 impl eframe::App for Desktop {
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
         self.app.ui(ui);
-        let title = self.app.cx.session.source().map_or(NAME.into(), |source| format!("{} – {NAME}", source.info().name));
+        let title = self
+            .app
+            .cx
+            .session
+            .source()
+            .map_or(NAME.into(), |source| format!("{} – {NAME}", source.info().name));
         if title != self.title {
             ui.ctx().send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;

@@ -30,7 +30,13 @@ impl Keys {
         }
         let works_controls = matches!(
             key,
-            Key::Space | Key::Enter | Key::Escape | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
+            Key::Space
+                | Key::Enter
+                | Key::Escape
+                | Key::ArrowLeft
+                | Key::ArrowRight
+                | Key::ArrowUp
+                | Key::ArrowDown
         );
         let is_taken = works_controls && (ctx.egui_wants_keyboard_input() || ctx.any_popup_open());
         if is_taken || ctx.text_edit_focused() || ctx.memory(|memory| memory.top_modal_layer().is_some()) {
@@ -50,10 +56,11 @@ impl Keys {
             return;
         }
         let by_help = self.listed.iter().chunk_by(|(_, help)| *help);
-        let keys = by_help.into_iter().map(|(help, group)| {
-            (group.map(|(shortcut, _)| ctx.format_shortcut(shortcut)).join("  "), help)
-        });
-        let lines = POINTER.iter().map(|(action, help)| (action.to_string(), *help)).chain(keys).collect_vec();
+        let keys = by_help
+            .into_iter()
+            .map(|(help, group)| (group.map(|(shortcut, _)| ctx.format_shortcut(shortcut)).join("  "), help));
+        let lines =
+            POINTER.iter().map(|(action, help)| (action.to_string(), *help)).chain(keys).collect_vec();
         let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
             ui.heading("Pointer and keys");
             ui.add_space(6.0);

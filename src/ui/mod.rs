@@ -27,6 +27,7 @@ mod workspace;
 
 pub use app::App;
 pub use navigator::Navigator;
+pub use opener::DEMO;
 pub use part::{Part, Place, Tab};
 pub use plot::{Plot, PlotArea};
 pub use traces::{Curve, Traces};

@@ -100,7 +100,10 @@ impl Navigator {
     pub fn center_on(&mut self, sample: u64) {
         self.following = false;
         let columns = self.columns();
-        self.step(i128::from(columns.containing(sample)) - i128::from(columns.containing(self.span.start + self.len() / 2)));
+        self.step(
+            i128::from(columns.containing(sample))
+                - i128::from(columns.containing(self.span.start + self.len() / 2)),
+        );
     }
 
     /// If a sample is out of sight, turns the page so that it is near the left edge.
@@ -149,7 +152,11 @@ impl Navigator {
 
     fn allowed(&self, len: u64) -> u64 {
         let all = self.whole.end - self.whole.start;
-        len.max(FEWEST_SAMPLES).min(if self.live { all.max(self.live_samples()).max(self.len()) } else { all })
+        len.max(FEWEST_SAMPLES).min(if self.live {
+            all.max(self.live_samples()).max(self.len())
+        } else {
+            all
+        })
     }
 
     fn place(&mut self, start: i128, len: u64) {

@@ -50,7 +50,9 @@ impl Notices {
                 let dismissed = frame.show(ui, |ui| {
                     ui.take_available_width();
                     ui.add(egui::Label::new(&notice.text).wrap().selectable(true));
-                    notice.until_s.inspect(|until_s| ctx.request_repaint_after_secs((until_s - ctx.time()) as f32));
+                    notice
+                        .until_s
+                        .inspect(|until_s| ctx.request_repaint_after_secs((until_s - ctx.time()) as f32));
                     notice.until_s.is_none() && ui.button("Dismiss").clicked()
                 });
                 !dismissed.inner

@@ -24,14 +24,24 @@ impl Part for Opener {
         if cx.key(Modifiers::COMMAND, Key::O, "Open a file") {
             self.ask(cx);
         }
-        let dropped = cx.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        let dropped =
+            cx.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         if let Some(path) = dialog::chosen(&mut self.dialog).or(dropped) {
             cx.open(Input::named(path));
         }
         if cx.ctx.input(|input| !input.raw.hovered_files.is_empty()) {
-            let (painter, screen) = (cx.ctx.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop"))), cx.ctx.content_rect());
+            let (painter, screen) = (
+                cx.ctx.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop"))),
+                cx.ctx.content_rect(),
+            );
             painter.rect_filled(screen, 0.0, egui::Color32::from_black_alpha(170));
-            painter.text(screen.center(), Align2::CENTER_CENTER, "Drop to open", egui::FontId::proportional(22.0), egui::Color32::WHITE);
+            painter.text(
+                screen.center(),
+                Align2::CENTER_CENTER,
+                "Drop to open",
+                egui::FontId::proportional(22.0),
+                egui::Color32::WHITE,
+            );
         }
     }
 
@@ -39,7 +49,11 @@ impl Part for Opener {
         if place != Place::OpenMenu {
             return;
         }
-        if ui.add(Button::new("File…").shortcut_text("Ctrl+O")).on_hover_text("Audio or radio IQ, in any format").clicked() {
+        if ui
+            .add(Button::new("File…").shortcut_text("Ctrl+O"))
+            .on_hover_text("Audio or radio IQ, in any format")
+            .clicked()
+        {
             self.ask(cx);
             ui.close();
         }
@@ -48,13 +62,18 @@ impl Part for Opener {
             ui.menu_button("Recent", |ui| {
                 for input in &cx.recent {
                     let name = std::path::Path::new(&input.name).file_name().unwrap_or(&input.name);
-                    if ui.button(name.to_string_lossy()).on_hover_text(input.name.to_string_lossy()).clicked() {
+                    if ui.button(name.to_string_lossy()).on_hover_text(input.name.to_string_lossy()).clicked()
+                    {
                         chosen = Some(input.clone());
                     }
                 }
             })
         });
-        if ui.button("Demo signal").on_hover_text("A sweep, tones, noise and bursts from the generator").clicked() {
+        if ui
+            .button("Demo signal")
+            .on_hover_text("A sweep, tones, noise and bursts from the generator")
+            .clicked()
+        {
             chosen = Some(Input::named(DEMO));
         }
         let tip = "A path, gen:SPEC, audio:NAME or rtltcp://HOST:PORT. Enter opens it";

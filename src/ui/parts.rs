@@ -3,9 +3,9 @@
 use super::Part;
 
 pub fn all() -> Vec<Box<dyn Part>> {
-    let mut parts: Vec<Box<dyn Part>> = Vec::new();
-    let mut add = |part| parts.push(part);
-    add(Box::new(super::opener::Opener::default()));
-    add(Box::new(super::setup::Setup));
-    parts
+    vec![
+        // The input and the settings that every view shares.
+        Box::new(super::opener::Opener::default()),
+        Box::new(super::setup::Setup),
+    ]
 }

@@ -51,7 +51,15 @@ pub struct Plot {
 
 impl Plot {
     /// Paints the empty area, and records it for the picture's report.
-    pub fn new(ui: &Ui, cx: &mut Workspace, kind: Plots, channel: usize, rect: Rect, x: Axis, y: Axis) -> Self {
+    pub fn new(
+        ui: &Ui,
+        cx: &mut Workspace,
+        kind: Plots,
+        channel: usize,
+        rect: Rect,
+        x: Axis,
+        y: Axis,
+    ) -> Self {
         cx.report_plot(PlotArea::new(ui, kind, channel, rect, [x.low, x.high], [y.low, y.high]));
         let response = ui.interact(rect, Id::unique(("plot", kind, channel)), Sense::CLICK | Sense::DRAG);
         let painter = ui.painter_at(rect);
@@ -73,7 +81,8 @@ impl Plot {
     }
 
     pub fn y_of(&self, y: f64) -> f32 {
-        self.rect.bottom() - (self.y.fraction(y).clamp(-FARTHEST, FARTHEST) * f64::from(self.rect.height())) as f32
+        self.rect.bottom()
+            - (self.y.fraction(y).clamp(-FARTHEST, FARTHEST) * f64::from(self.rect.height())) as f32
     }
 
     /// The place at a fraction of the width.
@@ -132,7 +141,8 @@ impl Plot {
         let galley = self.painter.layout_no_wrap(text.into(), plot_font(), color);
         let padding = vec2(5.0, 2.0);
         let plate = anchor.anchor_size(pos, galley.size() + 2.0 * padding);
-        let plate = Rect::from_min_size(plate.min.min(self.rect.max - plate.size()).max(self.rect.min), plate.size());
+        let plate =
+            Rect::from_min_size(plate.min.min(self.rect.max - plate.size()).max(self.rect.min), plate.size());
         self.painter.rect_filled(plate, 3.0, Colors::of(ui).canvas.gamma_multiply(0.88));
         self.painter.galley(plate.min + padding, galley, color);
         plate

@@ -30,30 +30,43 @@ fn analysis(ui: &mut Ui, cx: &mut Workspace) {
     let (old_fft, mut hop) = (analysis.fft.get(), analysis.hop_samples());
     let tip = "Samples in a frame. More part close frequencies; fewer part close events";
     let size_name = |fft: &FftSize| match rate_hz {
-        Some(rate_hz) => format!("{fft}  ({}, {})", format_si(rate_hz / fft.get() as f64, "Hz"), format_si(fft.get() as f64 / rate_hz, "s")),
+        Some(rate_hz) => format!(
+            "{fft}  ({}, {})",
+            format_si(rate_hz / fft.get() as f64, "Hz"),
+            format_si(fft.get() as f64 / rate_hz, "s")
+        ),
         None => fft.to_string(),
     };
     let mut changed = choice(ui, "FFT size", tip, &mut analysis.fft, FftSize::all(), size_name);
     let fft = analysis.fft.get();
     hop = (hop * fft / old_fft).max(1);
 
-    let kaiser = if matches!(analysis.window, Window::Kaiser(_)) { analysis.window } else { Window::Kaiser(KAISER_BETA) };
+    let kaiser = if matches!(analysis.window, Window::Kaiser(_)) {
+        analysis.window
+    } else {
+        Window::Kaiser(KAISER_BETA)
+    };
     let tip = "The taper of a frame. Hann suits most; Blackman-Harris shows weak tones beside strong ones; \
                flat-top reads a level truest; rect has the narrowest peak and leaks most";
     choice(ui, "Window", tip, &mut analysis.window, Window::FIXED.into_iter().chain([kaiser]), window_name);
     if let Window::Kaiser(beta) = &mut analysis.window {
         let tip = "A higher value lowers the sidelobes and widens the peak";
-        row(ui, "Kaiser β", tip, |ui| ui.add(egui::Slider::new(beta, 0.0..=Window::MAX_KAISER_BETA).max_decimals(1)));
+        row(ui, "Kaiser β", tip, |ui| {
+            ui.add(egui::Slider::new(beta, 0.0..=Window::MAX_KAISER_BETA).max_decimals(1))
+        });
     }
 
     let tip = "How much frames overlap. More places events more finely, and takes more work";
     let hops = OVERLAPS.into_iter().filter(|frames| *frames <= fft).map(|frames| fft / frames);
-    let overlap_name = |hop: &usize| format!("{}%  (hop {hop})", (1000.0 - 1000.0 * *hop as f64 / fft as f64).round() / 10.0);
+    let overlap_name = |hop: &usize| {
+        format!("{}%  (hop {hop})", (1000.0 - 1000.0 * *hop as f64 / fft as f64).round() / 10.0)
+    };
     changed |= choice(ui, "Overlap", tip, &mut hop, hops, overlap_name);
     if changed {
         analysis.hop = (hop != fft / 4).then(|| Hop::clamped(hop));
     }
-    let tip = "How the frames under a pixel are shown. Peak misses no click; mean brings out weak steady signals";
+    let tip =
+        "How the frames under a pixel are shown. Peak misses no click; mean brings out weak steady signals";
     switch(ui, "Pixels show", tip, &mut analysis.reduce, Reduce::iter(), title);
 }
 
@@ -75,8 +88,22 @@ fn display(ui: &mut Ui, cx: &mut Workspace) {
         switch(ui, "Frequency", tip, &mut display.scale, Scale::iter(), title);
     }
     levels(ui, &mut display.db_range);
-    choice(ui, "Colour map", "The colours of the levels. Gray is linear in dB", &mut display.colormap, Colormap::iter(), title);
-    switch(ui, "Theme", "Dark suits a screen, and light a printed report", &mut display.theme, Theme::iter(), title);
+    choice(
+        ui,
+        "Colour map",
+        "The colours of the levels. Gray is linear in dB",
+        &mut display.colormap,
+        Colormap::iter(),
+        title,
+    );
+    switch(
+        ui,
+        "Theme",
+        "Dark suits a screen, and light a printed report",
+        &mut display.theme,
+        Theme::iter(),
+        title,
+    );
 
     let axis = cx.frequency_axis();
     let step_hz = (axis.high - axis.low) / 1000.0;
@@ -94,28 +121,41 @@ fn levels(ui: &mut Ui, range: &mut DbRange) {
     row(ui, "Levels", tip, |ui| {
         let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, ui.spacing().interact_size.y];
         let mut end = |name, db, within| {
-            let value = DragValue::new(db).range(within).clamp_existing_to_range(false).speed(0.5).max_decimals(1);
+            let value =
+                DragValue::new(db).range(within).clamp_existing_to_range(false).speed(0.5).max_decimals(1);
             ui.add_sized(size, value.suffix(" dB").update_while_editing(false)).accessible_name(name)
         };
-        end("Lowest level", &mut low_db, FLOOR_DB..=range.high_db - 1.0) | end("Highest level", &mut high_db, range.low_db + 1.0..=-FLOOR_DB)
+        end("Lowest level", &mut low_db, FLOOR_DB..=range.high_db - 1.0)
+            | end("Highest level", &mut high_db, range.low_db + 1.0..=-FLOOR_DB)
     });
     *range = DbRange::new(low_db, high_db).unwrap_or(*range);
 }
 
 fn channels(ui: &mut Ui, cx: &mut Workspace) {
-    let (shown, Some(all @ 2..)) = (cx.channels(), cx.info().map(|info| info.layout.channels)) else { return };
+    let (shown, Some(all @ 2..)) = (cx.channels(), cx.info().map(|info| info.layout.channels)) else {
+        return;
+    };
     let (mut first, mut count) = (shown.start + 1, shown.len().max(1));
-    row(ui, "Channels", "How many channels are in sight, and from which one on. Fewer are drawn larger", |ui| {
-        let counted = ui.add(DragValue::new(&mut count).range(1..=all).speed(0.05)).accessible_name("Channels in sight");
-        ui.weak("from");
-        let moved = ui.add(DragValue::new(&mut first).range(1..=all + 1 - count).speed(0.05)).accessible_name("First channel");
-        ui.weak(format!("of {all}"));
-        if counted.changed() {
-            cx.settings.view.channels = (count < all).then(|| Channels::clamped(count));
-        }
-        if moved.changed() {
-            cx.settings.view.first_channel = (first > 1).then(|| Channels::clamped(first));
-        }
-        counted | moved
-    });
+    row(
+        ui,
+        "Channels",
+        "How many channels are in sight, and from which one on. Fewer are drawn larger",
+        |ui| {
+            let counted = ui
+                .add(DragValue::new(&mut count).range(1..=all).speed(0.05))
+                .accessible_name("Channels in sight");
+            ui.weak("from");
+            let moved = ui
+                .add(DragValue::new(&mut first).range(1..=all + 1 - count).speed(0.05))
+                .accessible_name("First channel");
+            ui.weak(format!("of {all}"));
+            if counted.changed() {
+                cx.settings.view.channels = (count < all).then(|| Channels::clamped(count));
+            }
+            if moved.changed() {
+                cx.settings.view.first_channel = (first > 1).then(|| Channels::clamped(first));
+            }
+            counted | moved
+        },
+    );
 }

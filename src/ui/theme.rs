@@ -104,7 +104,8 @@ fn restyle(style: &mut Style, colors: &Colors) {
     (visuals.warn_fg_color, visuals.error_fg_color) = (colors.warning, colors.error);
     (visuals.weak_text_color, visuals.hyperlink_color) = (Some(colors.weak), colors.accent);
     visuals.window_stroke = Stroke::new(1.0, colors.border);
-    visuals.popup_shadow = Shadow { offset: [0, 3], blur: 10, spread: 0, color: Color32::from_black_alpha(60) };
+    visuals.popup_shadow =
+        Shadow { offset: [0, 3], blur: 10, spread: 0, color: Color32::from_black_alpha(60) };
     visuals.window_shadow = visuals.popup_shadow;
     visuals.selection.bg_fill = colors.panel.lerp_to_gamma(colors.accent, 0.3);
     visuals.selection.stroke = Stroke::new(1.0, colors.strong);

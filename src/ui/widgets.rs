@@ -142,7 +142,8 @@ pub fn field<T>(
     }
     let mut value = None;
     if response.lost_focus()
-        && let Some(Draft { text, .. }) = draft.take().filter(|_| !ui.input(|input| input.key_pressed(egui::Key::Escape)))
+        && let Some(Draft { text, .. }) =
+            draft.take().filter(|_| !ui.input(|input| input.key_pressed(egui::Key::Escape)))
     {
         match parse(&text) {
             Ok(parsed) => value = Some(parsed),

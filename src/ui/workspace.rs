@@ -46,6 +46,8 @@ pub struct Workspace {
     pub still: bool,
     /// Why the last pipeline settings were refused.
     pub pipeline_error: Option<String>,
+    /// Where the user's own choices are kept. A picture has no such place.
+    pub config_folder: Option<std::path::PathBuf>,
     pub layout: Arrangement,
     /// The files that were opened last, the latest first.
     pub recent: Vec<Input>,
@@ -70,6 +72,7 @@ impl Workspace {
             playhead: None,
             still,
             pipeline_error: None,
+            config_folder: None,
             layout: Arrangement::default(),
             recent: Vec::new(),
             plots_size: egui::Vec2::ZERO,
@@ -166,7 +169,11 @@ impl Workspace {
     /// The frequencies in sight.
     pub fn frequency_axis(&self) -> Axis {
         let whole = self.whole_frequency_axis();
-        let part = |band: Band| Axis { low: band.low_hz.max(whole.low), high: band.high_hz.min(whole.high), ..whole };
+        let part = |band: Band| Axis {
+            low: band.low_hz.max(whole.low),
+            high: band.high_hz.min(whole.high),
+            ..whole
+        };
         self.settings.view.frequencies.map(part).filter(is_drawable).unwrap_or(whole)
     }
 

@@ -107,7 +107,8 @@ impl Order {
             let is_open = is_outermost && !self.is_narrow();
             pieces.push((slot, if is_open { Piece::Open(totals) } else { Piece::closed(&totals, rows) }));
         }
-        let cells = done.cells().map(|(cell, levels)| (cell.column, levels[subject.channels.clone()].to_vec()));
+        let cells =
+            done.cells().map(|(cell, levels)| (cell.column, levels[subject.channels.clone()].to_vec()));
         let sums = self.with_spectrum.then(|| Sums::of(done, subject, &self.span(), columns));
         Gathered { end_sample, pieces, cells: cells.collect(), sums }
     }
@@ -140,7 +141,9 @@ impl Fold<'_> {
     fn add(&mut self, block: Gathered) {
         for (slot, piece) in block.pieces {
             match (self.pieces.back_mut(), &piece) {
-                (Some((last, Piece::Open(totals))), Piece::Open(more)) if *last == slot => merge_totals(totals, more),
+                (Some((last, Piece::Open(totals))), Piece::Open(more)) if *last == slot => {
+                    merge_totals(totals, more)
+                }
                 _ => self.pieces.push_back((slot, piece)),
             }
         }
@@ -164,7 +167,12 @@ impl Fold<'_> {
             self.pieces.pop_front();
         }
         while self.cells.pop_front_if(|(earlier, _)| *earlier < column).is_some() {}
-        let Some((_, levels)) = self.cells.pop_front_if(|(own, _)| *own == column) else { return Column::default() };
-        Column { spectra: self.pieces.front_mut().map(|(_, piece)| piece.close(&self.order.plan.rows)), levels }
+        let Some((_, levels)) = self.cells.pop_front_if(|(own, _)| *own == column) else {
+            return Column::default();
+        };
+        Column {
+            spectra: self.pieces.front_mut().map(|(_, piece)| piece.close(&self.order.plan.rows)),
+            levels,
+        }
     }
 }

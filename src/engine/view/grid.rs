@@ -133,7 +133,8 @@ impl Grid {
             let a_second_ago = recording.extent().samples.end.saturating_sub(recording.info().rate_hz as u64);
             end += wanted.end - wanted.start;
             if first < plan.columns.containing(a_second_ago) {
-                (end, priority) = (plan.columns.containing(recording.extent().samples.end), Priority::Foreground);
+                (end, priority) =
+                    (plan.columns.containing(recording.extent().samples.end), Priority::Foreground);
             }
         }
         let columns = first..self.columns(first..end).next().map_or(end, |(present, _)| present);
@@ -160,7 +161,8 @@ impl Running {
     fn start(order: Order, runner: &Runner) -> Self {
         let delivered = Arc::<Mutex<Delivered>>::default();
         let (own_order, own_runner, outbox) = (order.clone(), runner.clone(), delivered.clone());
-        let task = Task::spawn("view", &runner.wake, move |cancel| fill(&own_order, &own_runner, &outbox, cancel));
+        let task =
+            Task::spawn("view", &runner.wake, move |cancel| fill(&own_order, &own_runner, &outbox, cancel));
         Self { next: order.columns.start, order, delivered, task }
     }
 }

@@ -41,7 +41,13 @@ impl Subject {
 
     pub(super) fn job(&self, span: Range<u64>) -> Job {
         let transform = self.transform.get_or_init(|| Arc::new(Transform::of(&self.analysis))).clone();
-        let job = Job::spectra(self.recording.clone(), span, Edges::Neighbours, transform, Reductions::PEAK_AND_SUM);
+        let job = Job::spectra(
+            self.recording.clone(),
+            span,
+            Edges::Neighbours,
+            transform,
+            Reductions::PEAK_AND_SUM,
+        );
         Job { keep_on_card: true, ..job }
     }
 }
@@ -85,7 +91,9 @@ impl Rows {
         match self {
             Self::None => {}
             Self::EveryBin => rows.extend_from_slice(powers),
-            Self::Between(edges) => rows.extend(edges.windows(2).map(|row| strongest(&powers[row[0]..row[1]]))),
+            Self::Between(edges) => {
+                rows.extend(edges.windows(2).map(|row| strongest(&powers[row[0]..row[1]])))
+            }
         }
     }
 }

@@ -54,7 +54,15 @@ impl Views {
     }
 
     fn with(runner: Runner) -> Self {
-        Self { runner, subject: None, overview: None, detail: None, spectrum: None, summing: None, spectrum_error: None }
+        Self {
+            runner,
+            subject: None,
+            overview: None,
+            detail: None,
+            spectrum: None,
+            summing: None,
+            spectrum_error: None,
+        }
     }
 
     /// Says what is to be analysed. All that was computed of something else is dropped.
@@ -62,7 +70,8 @@ impl Views {
         if self.subject != subject {
             let id = |subject: &Subject| (subject.recording.info().id, subject.channels.clone());
             // The old spectrum of the same signal bridges the wait for the new one.
-            let spectrum = self.spectrum.take().filter(|old| Some(id(&old.subject)) == subject.as_ref().map(id));
+            let spectrum =
+                self.spectrum.take().filter(|old| Some(id(&old.subject)) == subject.as_ref().map(id));
             *self = Self { subject, spectrum, ..Self::with(self.runner.clone()) };
         }
     }
@@ -105,9 +114,11 @@ impl Views {
         let plan = self.plan(&subject, wanted.columns, pixels, wanted.frequencies);
         if let Some((whole, axis)) = &wanted.whole {
             let columns = Columns::through(whole.start, whole.end - whole.start, pixels as u64);
-            let all = self.plan(&subject, columns, pixels, wanted.frequencies.map(|(_, height)| (*axis, height)));
+            let all =
+                self.plan(&subject, columns, pixels, wanted.frequencies.map(|(_, height)| (*axis, height)));
             let is_in_sight = all == plan && *whole == wanted.span;
-            let serves = |(span, grid): &(Range<u64>, Grid)| span == whole && (!is_in_sight || *grid.plan() == plan);
+            let serves =
+                |(span, grid): &(Range<u64>, Grid)| span == whole && (!is_in_sight || *grid.plan() == plan);
             let kept = self.overview.take().filter(serves);
             let (_, overview) = self.overview.insert(kept.unwrap_or_else(|| (whole.clone(), Grid::new(all))));
             overview.want(whole, Priority::Background, &self.runner);
@@ -118,7 +129,11 @@ impl Views {
         }
         let kept = self.detail.take().filter(|grid| *grid.plan() == plan);
         let priority = if wanted.following { Priority::Live } else { Priority::Foreground };
-        self.detail.insert(kept.unwrap_or_else(|| Grid::new(plan))).want(&wanted.span, priority, &self.runner);
+        self.detail.insert(kept.unwrap_or_else(|| Grid::new(plan))).want(
+            &wanted.span,
+            priority,
+            &self.runner,
+        );
     }
 
     fn plan(&self, subject: &Subject, columns: Columns, pixels: usize, axis: Option<(Axis, usize)>) -> Plan {
@@ -145,11 +160,13 @@ impl Views {
         let (Some(subject), Some(span)) = (self.subject.clone(), span.filter(|span| !span.is_empty())) else {
             return;
         };
-        if let Some(from_grid) = self.grids().find(|grid| grid.yields_spectrum(&span)).map(Grid::spectrum) {
-            self.spectrum = from_grid.or(self.spectrum.as_ref()).cloned();
+        let yielding = self.grids().find(|grid| grid.yields_spectrum(&span));
+        if let Some(from_grid) = yielding.map(|grid| grid.spectrum().cloned()) {
+            self.spectrum = from_grid.or(self.spectrum.take());
             return;
         }
-        let is_there = self.spectrum.as_ref().is_some_and(|there| there.span == span && there.subject == subject);
+        let is_there =
+            self.spectrum.as_ref().is_some_and(|there| there.span == span && there.subject == subject);
         let has_failed = self.spectrum_error.as_ref().is_some_and(|(failed, _)| *failed == span);
         if !(is_there || has_failed || self.summing.is_some()) {
             let (pipeline, read) = (self.runner.pipeline.clone(), span.clone());

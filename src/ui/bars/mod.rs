@@ -82,9 +82,11 @@ impl Bars {
             ui.separator();
             parts.iter_mut().for_each(|part| part.ui(Place::TopBar, ui, cx));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                cx.keys.help_is_open |= ui.button("Help").on_hover_text("What the pointer and the keys do (F1)").clicked();
+                cx.keys.help_is_open |=
+                    ui.button("Help").on_hover_text("What the pointer and the keys do (F1)").clicked();
                 let panel = Button::new("Panel").selected(cx.layout.side_is_open);
-                cx.layout.side_is_open ^= ui.add(panel).on_hover_text("Show or hide the side panel (F9)").clicked();
+                cx.layout.side_is_open ^=
+                    ui.add(panel).on_hover_text("Show or hide the side panel (F9)").clicked();
                 self.time_field(ui, cx);
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| input_name(ui, cx));
             });
@@ -146,13 +148,16 @@ pub fn tools(ui: &mut Ui, cx: &mut Workspace, tool: &mut Tool) {
         let name = widgets::title(shown);
         let mut views = |ui: &mut Ui| {
             for (plots, number) in Plots::iter().zip(1..) {
-                ui.selectable_value(shown, plots, widgets::title(&plots)).on_hover_text(format!("Show this view ({number})"));
+                ui.selectable_value(shown, plots, widgets::title(&plots))
+                    .on_hover_text(format!("Show this view ({number})"));
             }
         };
         if ui.available_width() >= ROOM_FOR_VIEWS {
             views(ui);
         } else {
-            ui.name_inputs("View", |ui| egui::ComboBox::from_id_salt("view").selected_text(name).show_ui(ui, views));
+            ui.name_inputs("View", |ui| {
+                egui::ComboBox::from_id_salt("view").selected_text(name).show_ui(ui, views)
+            });
         }
         if cx.info().is_some() && cx.settings.view.plots != Plots::Tuning {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| navigation(ui, cx, tool));

@@ -29,10 +29,17 @@ impl Status {
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.0));
             ui.spacing_mut().item_spacing.x = 16.0;
             back_end(ui, cx);
-            let [throughput, latency] = self
-                .rates
-                .map_or(["–".into(), "–".into()], |(rate, latency_s)| [format_si(rate, "S/s"), format_si(latency_s, "s")]);
-            figure(ui, "Throughput", &throughput, 62.0, "Samples of all channels analysed in a second, when there last was work");
+            let [throughput, latency] =
+                self.rates.map_or(["–".into(), "–".into()], |(rate, latency_s)| {
+                    [format_si(rate, "S/s"), format_si(latency_s, "s")]
+                });
+            figure(
+                ui,
+                "Throughput",
+                &throughput,
+                62.0,
+                "Samples of all channels analysed in a second, when there last was work",
+            );
             figure(ui, "Latency", &latency, 48.0, "The mean time from a block's last sample to its result");
             input_state(ui, cx);
             parts.iter_mut().for_each(|part| part.ui(Place::StatusLine, ui, cx));
@@ -51,7 +58,8 @@ impl Status {
             if blocks > 0 {
                 let samples = (counters.samples - before.samples) as f64;
                 let latency = counters.latency - before.latency;
-                self.rates = Some((samples / (now - then).as_secs_f64(), latency.as_secs_f64() / blocks as f64));
+                self.rates =
+                    Some((samples / (now - then).as_secs_f64(), latency.as_secs_f64() / blocks as f64));
             }
         }
         // The clock doesn't run while the window is idle.
@@ -71,10 +79,16 @@ fn figure(ui: &mut Ui, name: &str, value: &str, width: f32, tip: &str) {
 
 fn back_end(ui: &mut Ui, cx: &Workspace) {
     let in_force = cx.session.pipeline().in_force();
-    let name = if in_force.backend == Backend::Cuda { format!("CUDA on {}", in_force.devices.join(", ")) } else { "CPU".into() };
+    let name = if in_force.backend == Backend::Cuda {
+        format!("CUDA on {}", in_force.devices.join(", "))
+    } else {
+        "CPU".into()
+    };
     let plural = if in_force.streams == 1 { "" } else { "s" };
     let response = ui.label(format!("{name} · {} stream{plural}", in_force.streams));
-    response.on_hover_text(in_force.fallback.map_or("Where the work runs".into(), |why| format!("On the CPU because: {why}")));
+    response.on_hover_text(
+        in_force.fallback.map_or("Where the work runs".into(), |why| format!("On the CPU because: {why}")),
+    );
 }
 
 fn input_state(ui: &mut Ui, cx: &Workspace) {
@@ -91,7 +105,8 @@ fn input_state(ui: &mut Ui, cx: &Workspace) {
         warnings.insert(0, why);
     }
     if !warnings.is_empty() {
-        let text = if warnings.len() == 1 { "1 warning".into() } else { format!("{} warnings", warnings.len()) };
+        let text =
+            if warnings.len() == 1 { "1 warning".into() } else { format!("{} warnings", warnings.len()) };
         ui.colored_label(colors.warning, text).on_hover_text(warnings.join("\n"));
     }
 }
@@ -100,8 +115,17 @@ fn input_state(ui: &mut Ui, cx: &Workspace) {
 fn progress(ui: &mut Ui, cx: &Workspace) {
     let views = cx.views();
     let mut grids = [views.grid(), views.overview()].into_iter().flatten();
-    if let Some(grid) = grids.find(|grid| grid.is_working() && grid.progress() < 1.0).filter(|_| !cx.nav.is_live()) {
-        ui.add(ProgressBar::new(grid.progress()).desired_width(120.0).desired_height(6.0).fill(Colors::of(ui).accent));
-        ui.add(Label::new(RichText::new(format!("Reading {:.0}%", 100.0 * grid.progress())).weak()).truncate());
+    if let Some(grid) =
+        grids.find(|grid| grid.is_working() && grid.progress() < 1.0).filter(|_| !cx.nav.is_live())
+    {
+        ui.add(
+            ProgressBar::new(grid.progress())
+                .desired_width(120.0)
+                .desired_height(6.0)
+                .fill(Colors::of(ui).accent),
+        );
+        ui.add(
+            Label::new(RichText::new(format!("Reading {:.0}%", 100.0 * grid.progress())).weak()).truncate(),
+        );
     }
 }

@@ -13,7 +13,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use egui::epaint::ClippedShape;
-use egui::{Align, CentralPanel, ColorImage, Context, Frame, Label, Layout, Pos2, RawInput, Rect, RichText, Ui, UiBuilder, vec2};
+use egui::{
+    Align, CentralPanel, ColorImage, Context, Frame, Label, Layout, Pos2, RawInput, Rect, RichText, Ui,
+    UiBuilder, vec2,
+};
 
 use super::theme::{self, Colors};
 use super::{App, Navigator, PlotArea, Workspace, bars};
@@ -49,7 +52,10 @@ pub struct Size {
 impl Size {
     /// The nearest size that is allowed.
     pub fn clamped(width: u32, height: u32) -> Self {
-        Self { width: width.clamp(LEAST_SIZE[0], MAX_PICTURE_PIXELS), height: height.clamp(LEAST_SIZE[1], MAX_PICTURE_PIXELS) }
+        Self {
+            width: width.clamp(LEAST_SIZE[0], MAX_PICTURE_PIXELS),
+            height: height.clamp(LEAST_SIZE[1], MAX_PICTURE_PIXELS),
+        }
     }
 }
 
@@ -70,7 +76,9 @@ impl FromStr for Size {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let sides = text.split_once(['x', 'X', '×']);
-        let size = sides.and_then(|(width, height)| Some(Self { width: width.trim().parse().ok()?, height: height.trim().parse().ok()? }));
+        let size = sides.and_then(|(width, height)| {
+            Some(Self { width: width.trim().parse().ok()?, height: height.trim().parse().ok()? })
+        });
         size.filter(|size| *size == Self::clamped(size.width, size.height)).ok_or_else(|| {
             let [least, most] = [0, u32::MAX].map(|side| Self::clamped(side, side));
             format!("it must be WIDTHxHEIGHT in pixels, from {least} to the limit of {most}")
@@ -105,7 +113,8 @@ impl Canvas {
             time: Some(0.0),
             ..RawInput::default()
         };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(self.pixels_per_point);
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(self.pixels_per_point);
         let mut output = self.ctx.run_ui(input, |ui| {
             CentralPanel::no_frame().frame(Frame::new().fill(Colors::of(ui).canvas)).show(ui, &mut draw);
         });
@@ -116,7 +125,11 @@ impl Canvas {
     /// The pixels of the last frame.
     pub fn finish(self) -> ColorImage {
         let primitives = self.ctx.tessellate(self.shapes, self.pixels_per_point);
-        self.rasteriser.draw(&primitives, [self.size.width as usize, self.size.height as usize], self.pixels_per_point)
+        self.rasteriser.draw(
+            &primitives,
+            [self.size.width as usize, self.size.height as usize],
+            self.pixels_per_point,
+        )
     }
 }
 
@@ -144,6 +157,8 @@ pub struct Picture {
     pub image: ColorImage,
     pub plots: Vec<PlotArea>,
     pub settings: Settings,
+    /// Set if some channels had no room.
+    pub warning: Option<String>,
 }
 
 impl Request {
@@ -152,7 +167,10 @@ impl Request {
         let Self { pipeline, recording, span, settings, size, pixels_per_point } = self;
         // The columns depend on the span's length, so samples are kept until that is certain.
         let _kept = recording.hold(span.start.saturating_sub(settings.analysis.fft.get() as u64 * 2));
-        let is_arriving = || Some(recording.extent()).is_some_and(|extent| extent.is_growing() && extent.samples.end < span.end);
+        let is_arriving = || {
+            Some(recording.extent())
+                .is_some_and(|extent| extent.is_growing() && extent.samples.end < span.end)
+        };
         while is_arriving() && (span.end == ENDLESS && recording.info().expected_samples.is_none()) {
             recording.wait(span.end, POLL);
             progress(0.0)?;
@@ -164,7 +182,13 @@ impl Request {
         let mut canvas = Canvas::new(size, pixels_per_point, settings.display.theme);
         let mut session = Session::new(pipeline.clone(), settings.pipeline.clone(), wake.clone());
         session.adopt(Input::default(), recording.clone());
-        let mut app = App::with(Workspace::new(canvas.ctx.clone(), session, Views::still(pipeline, wake), settings.clone(), true));
+        let mut app = App::with(Workspace::new(
+            canvas.ctx.clone(),
+            session,
+            Views::still(pipeline, wake),
+            settings.clone(),
+            true,
+        ));
         app.cx.nav = Navigator::within(span.clone());
         let mut settled = 0;
         while settled < SETTLING_FRAMES {
@@ -182,7 +206,13 @@ impl Request {
             progress(app.cx.views.grid().map_or(0.0, |grid| grid.progress()))?;
         }
         crate::engine::span::known_part(&*recording, &span)?;
-        Ok(Picture { image: canvas.finish(), plots: app.cx.areas, settings })
+        let (shown, all) = (app.cx.channels().len(), recording.info().layout.channels);
+        let warning = (shown < settings.view.channels.map_or(all, |asked| asked.get().min(all))).then(|| {
+            format!(
+                "there is room for {shown} of {all} channels; a taller --size or a single --view shows more"
+            )
+        });
+        Ok(Picture { image: canvas.finish(), plots: app.cx.areas, settings, warning })
     }
 }
 
@@ -191,13 +221,21 @@ fn draw(ui: &mut Ui, app: &mut App) {
     let (header, plots) = ui.max_rect().split_top_bottom_at_y(HEADER_HEIGHT);
     app.plots(ui, plots);
     let (Some(info), analysis) = (app.cx.info(), &app.cx.settings.analysis) else { return };
-    let mut made = format!("FFT {} · hop {} · {} · {}", analysis.fft, analysis.hop_samples(), analysis.window, analysis.reduce);
+    let mut made = format!(
+        "FFT {} · hop {} · {} · {}",
+        analysis.fft,
+        analysis.hop_samples(),
+        analysis.window,
+        analysis.reduce
+    );
     let shown = app.cx.channels();
     if shown.len() < info.layout.channels {
         made = format!("channels {} to {} · {made}", shown.start + 1, shown.end);
     }
     ui.painter().rect_filled(header, 0.0, Colors::of(ui).panel);
-    let line = UiBuilder::new().max_rect(header.shrink2(vec2(10.0, 0.0))).layout(Layout::right_to_left(Align::Center));
+    let line = UiBuilder::new()
+        .max_rect(header.shrink2(vec2(10.0, 0.0)))
+        .layout(Layout::right_to_left(Align::Center));
     let mut ui = ui.new_child(line);
     if header.width() > 600.0 {
         ui.weak(made);

@@ -30,7 +30,8 @@ impl Rasteriser {
                         let image = Arc::make_mut(&mut texture.image);
                         let width = image.width();
                         for (row, pixels) in patch.pixels().chunks(patch.width().max(1)).enumerate() {
-                            image.pixels_mut()[(top + row) * width + left..][..pixels.len()].copy_from_slice(pixels);
+                            image.pixels_mut()[(top + row) * width + left..][..pixels.len()]
+                                .copy_from_slice(pixels);
                         }
                     }
                     _ => {
@@ -44,16 +45,25 @@ impl Rasteriser {
         delta.clear();
     }
 
-    pub fn draw(&self, primitives: &[ClippedPrimitive], size: [usize; 2], pixels_per_point: f32) -> ColorImage {
+    pub fn draw(
+        &self,
+        primitives: &[ClippedPrimitive],
+        size: [usize; 2],
+        pixels_per_point: f32,
+    ) -> ColorImage {
         let mut image = ColorImage::filled(size, Color32::BLACK);
         for ClippedPrimitive { clip_rect, primitive } in primitives {
             let Primitive::Mesh(mesh) = primitive else { continue };
             let Some(texture) = self.0.get(&mesh.texture_id) else { continue };
             let Rect { min, max } = *clip_rect * pixels_per_point;
-            let within = |from: f32, to: f32, most: usize| from.round() as usize..(to.round() as usize).min(most);
+            let within =
+                |from: f32, to: f32, most: usize| from.round() as usize..(to.round() as usize).min(most);
             let clip = [within(min.x, max.x, size[0]), within(min.y, max.y, size[1])];
             for corners in mesh.indices.as_chunks::<3>().0 {
-                let vertex = |index: u32| Vertex { pos: mesh.vertices[index as usize].pos * pixels_per_point, ..mesh.vertices[index as usize] };
+                let vertex = |index: u32| Vertex {
+                    pos: mesh.vertices[index as usize].pos * pixels_per_point,
+                    ..mesh.vertices[index as usize]
+                };
                 fill(&mut image, &clip, corners.map(vertex), texture);
             }
         }
@@ -67,7 +77,12 @@ fn covered(from: f64, to: f64, within: &Range<usize>) -> Range<usize> {
     first(from)..first(to)
 }
 
-fn fill(image: &mut ColorImage, [columns, rows]: &[Range<usize>; 2], mut corners: [Vertex; 3], texture: &Texture) {
+fn fill(
+    image: &mut ColorImage,
+    [columns, rows]: &[Range<usize>; 2],
+    mut corners: [Vertex; 3],
+    texture: &Texture,
+) {
     corners.sort_by(|a, b| a.pos.y.total_cmp(&b.pos.y));
     let [a, b, c] = corners.map(|corner| [f64::from(corner.pos.x), f64::from(corner.pos.y)]);
     let area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
@@ -84,15 +99,22 @@ fn fill(image: &mut ColorImage, [columns, rows]: &[Range<usize>; 2], mut corners
     let uv = [plane(&|corner| corner.uv.x), plane(&|corner| corner.uv.y)];
     let rgba = [0, 1, 2, 3].map(|part| plane(&|corner| corner.color[part].into()));
     let [first, ..] = corners;
-    let texel = corners.iter().all(|corner| corner.uv == first.uv).then(|| texture.at([first.uv.x.into(), first.uv.y.into()]));
+    let texel = corners
+        .iter()
+        .all(|corner| corner.uv == first.uv)
+        .then(|| texture.at([first.uv.x.into(), first.uv.y.into()]));
     let tint = corners.iter().all(|corner| corner.color == first.color).then_some(first.color.to_array());
     let width = image.width();
     for row in rows {
         let y = row as f64 + 0.5;
-        let crossing = |from: [f64; 2], to: [f64; 2]| from[0] + (to[0] - from[0]) * (y - from[1]) / (to[1] - from[1]);
+        let crossing =
+            |from: [f64; 2], to: [f64; 2]| from[0] + (to[0] - from[0]) * (y - from[1]) / (to[1] - from[1]);
         let (long, short) = (crossing(a, c), if y < b[1] { crossing(a, b) } else { crossing(b, c) });
         let span = covered(long.min(short), long.max(short), columns);
-        let Some(pixels) = image.pixels_mut().get_mut(row * width + span.start..row * width + span.end) else { continue };
+        let Some(pixels) = image.pixels_mut().get_mut(row * width + span.start..row * width + span.end)
+        else {
+            continue;
+        };
         if let Some(color) = texel.zip(tint).map(|(texel, tint)| multiply(texel, tint)) {
             match color {
                 [r, g, b, 255] => pixels.fill(Color32::from_rgb(r, g, b)),
@@ -101,7 +123,9 @@ fn fill(image: &mut ColorImage, [columns, rows]: &[Range<usize>; 2], mut corners
             continue;
         }
         for (pixel, column) in pixels.iter_mut().zip(span) {
-            let here = |[at_a, across, down]: [f64; 3]| at_a + across * (column as f64 + 0.5 - a[0]) + down * (y - a[1]);
+            let here = |[at_a, across, down]: [f64; 3]| {
+                at_a + across * (column as f64 + 0.5 - a[0]) + down * (y - a[1])
+            };
             let texel = texel.unwrap_or_else(|| texture.at(uv.map(here)));
             match tint.unwrap_or_else(|| rgba.map(|part| (here(part) + 0.5) as u8)) {
                 [255, 255, 255, 255] => blend(pixel, texel),
@@ -124,7 +148,9 @@ fn multiply(a: [u8; 4], b: [u8; 4]) -> [u8; 4] {
 /// Lays a premultiplied colour over an opaque pixel.
 #[inline]
 fn blend(pixel: &mut Color32, [r, g, b, alpha]: [u8; 4]) {
-    let over = |value: u8, under: u8| if alpha == 255 { value } else { value.saturating_add(scaled(under, 255 - alpha)) };
+    let over = |value: u8, under: u8| {
+        if alpha == 255 { value } else { value.saturating_add(scaled(under, 255 - alpha)) }
+    };
     *pixel = Color32::from_rgb(over(r, pixel.r()), over(g, pixel.g()), over(b, pixel.b()));
 }
 
@@ -133,7 +159,9 @@ impl Texture {
     fn at(&self, [u, v]: [f64; 2]) -> [u8; 4] {
         let [width, height] = self.image.resolution();
         let texel = |x: i64, y: i64| {
-            self.image.pixels()[y.clamp(0, height as i64 - 1) as usize * width + x.clamp(0, width as i64 - 1) as usize].to_array()
+            self.image.pixels()
+                [y.clamp(0, height as i64 - 1) as usize * width + x.clamp(0, width as i64 - 1) as usize]
+                .to_array()
         };
         let (x, y) = (u * width as f64, v * height as f64);
         if !self.is_smooth {
@@ -143,9 +171,11 @@ impl Texture {
         let [x, y] = [x, y].map(|place| ((place - 0.5) * 256.0).round() as i64);
         let ([left, top], [across, down]) = ([x >> 8, y >> 8], [x & 255, y & 255]);
         let around = [texel(left, top), texel(left + 1, top), texel(left, top + 1), texel(left + 1, top + 1)];
-        let weights = [(256 - across) * (256 - down), across * (256 - down), (256 - across) * down, across * down];
+        let weights =
+            [(256 - across) * (256 - down), across * (256 - down), (256 - across) * down, across * down];
         std::array::from_fn(|part| {
-            let sum: i64 = around.iter().zip(weights).map(|(texel, weight)| i64::from(texel[part]) * weight).sum();
+            let sum: i64 =
+                around.iter().zip(weights).map(|(texel, weight)| i64::from(texel[part]) * weight).sum();
             ((sum + (1 << 15)) >> 16) as u8
         })
     }

@@ -65,7 +65,8 @@ impl Quantity {
             Self::Time => cx.nav.zoom(factor, about),
             Self::Amplitude => {
                 let (gain, step_db) = (&mut cx.settings.display.waveform_gain_db, 20.0 * factor.log10());
-                *gain = Bounded::clamped((gain.get() as f64 + step_db.abs().ceil().copysign(step_db)) as usize);
+                *gain =
+                    Bounded::clamped((gain.get() as f64 + step_db.abs().ceil().copysign(step_db)) as usize);
             }
             _ => self.show(cx, about - about / factor, about + (1.0 - about) / factor),
         }
@@ -82,7 +83,9 @@ impl Quantity {
     /// Shows the stretch between two fractions of a frequency or level axis.
     fn show(self, cx: &mut Workspace, from: f64, to: f64) {
         let range = &mut cx.settings.display.db_range;
-        let level = |fraction: f64| (10.0 * (range.low_db + fraction * (range.high_db - range.low_db))).round() / 10.0;
+        let level = |fraction: f64| {
+            (10.0 * (range.low_db + fraction * (range.high_db - range.low_db))).round() / 10.0
+        };
         match self {
             Self::Frequency => cx.show_frequencies(from, to),
             Self::Level => *range = DbRange::new(level(from), level(to)).unwrap_or(*range),
@@ -147,7 +150,12 @@ impl Gestures {
         if response.drag_started() {
             let origin = ui.input(|input| input.pointer.press_origin()).unwrap_or(plot.rect.center());
             let tool = self.tool_of(response, ui.input(|input| input.modifiers));
-            self.drag = Some(Drag { plot: response.id, tool, sample: plot.sample_at(origin.x), values: plot.values_at(origin) });
+            self.drag = Some(Drag {
+                plot: response.id,
+                tool,
+                sample: plot.sample_at(origin.x),
+                values: plot.values_at(origin),
+            });
         }
         if response.hovered() && self.tool != Tool::Pan {
             ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
@@ -161,9 +169,12 @@ impl Gestures {
                     let kept = cx.selection.as_ref().map_or(plot.span.clone(), |old| old.span.clone());
                     let span = samples.unwrap_or(kept);
                     let span = span.start..span.end.min(cx.nav.whole().end);
-                    cx.selection = (!span.is_empty()).then_some(Selection { span, band, channel: plot.channel });
+                    cx.selection =
+                        (!span.is_empty()).then_some(Selection { span, band, channel: plot.channel });
                 }
-                Tool::Zoom if response.drag_stopped() => zoom_to(cx, samples.filter(|_| area.width() >= THINNEST_BOX), band),
+                Tool::Zoom if response.drag_stopped() => {
+                    zoom_to(cx, samples.filter(|_| area.width() >= THINNEST_BOX), band)
+                }
                 Tool::Zoom => marks::outline(ui, plot, area),
             }
         }
@@ -192,12 +203,14 @@ impl Drag {
         let between = |a: f64, b: f64| Band { low_hz: a.min(b), high_hz: a.max(b) };
         if plot.shows_time() {
             let samples = sample.min(self.sample)..sample.max(self.sample) + 1;
-            let is_tall = plot.kind == Plots::Spectrogram && (plot.y_of(self.values[1]) - plot.y_of(y)).abs() >= THINNEST_BOX;
+            let is_tall = plot.kind == Plots::Spectrogram
+                && (plot.y_of(self.values[1]) - plot.y_of(y)).abs() >= THINNEST_BOX;
             let band = is_tall.then(|| between(self.values[1], y));
             (Some(samples.clone()), band, plot.region(&samples, band))
         } else {
             let band = between(self.values[0], x);
-            let area = Rect::from_x_y_ranges(plot.x_of(band.low_hz)..=plot.x_of(band.high_hz), plot.rect.y_range());
+            let area =
+                Rect::from_x_y_ranges(plot.x_of(band.low_hz)..=plot.x_of(band.high_hz), plot.rect.y_range());
             (None, (area.width() >= THINNEST_BOX).then_some(band), area)
         }
     }
@@ -243,9 +256,12 @@ fn under(plot: &Plot) -> Rect {
 fn ruler(ui: &Ui, cx: &mut Workspace, area: Rect, id: Id, quantity: Quantity, is_vertical: bool) {
     let cursor = if is_vertical { CursorIcon::ResizeVertical } else { CursorIcon::ResizeHorizontal };
     let response = ui.interact(area, id, Sense::CLICK | Sense::DRAG).on_hover_and_drag_cursor(cursor);
-    let along = |offset: Vec2| f64::from(if is_vertical { -offset.y / area.height() } else { offset.x / area.width() });
+    let along = |offset: Vec2| {
+        f64::from(if is_vertical { -offset.y / area.height() } else { offset.x / area.width() })
+    };
     if let Some(pos) = response.hover_pos() {
-        let factor = ui.input(|input| wheel_factor(input.smooth_scroll_delta.y) * f64::from(input.zoom_delta()));
+        let factor =
+            ui.input(|input| wheel_factor(input.smooth_scroll_delta.y) * f64::from(input.zoom_delta()));
         quantity.zoom(cx, factor, along(pos - area.left_bottom()));
     }
     if response.dragged() {

@@ -16,7 +16,6 @@ pub const GROUP_GAP: f32 = 10.0;
 /// Between spectra that stand side by side.
 const SPECTRUM_GAP: f32 = 22.0;
 
-#[derive(Default)]
 pub struct Layout {
     /// As wide as the plots of time, and as high as all plots.
     pub inner: Rect,
@@ -41,11 +40,19 @@ pub fn channels(info: &Info, settings: &Settings, height: f32) -> Range<usize> {
 /// `rect` less the room for rulers at its left, right and top.
 pub fn inner(rect: Rect, info: &Info) -> Rect {
     let left_gutter = if info.center_hz.is_some_and(|hz| hz != 0.0) { 96.0 } else { 68.0 };
-    Rect::from_min_max(rect.min + egui::vec2(left_gutter, TOP_MARGIN), rect.max - egui::vec2(RIGHT_GUTTER, 2.0))
+    Rect::from_min_max(
+        rect.min + egui::vec2(left_gutter, TOP_MARGIN),
+        rect.max - egui::vec2(RIGHT_GUTTER, 2.0),
+    )
 }
 
 /// Divides `rect` into rows and columns of equal cells, each a whole number of pixels and at least one.
-fn cells(rect: Rect, [columns, rows]: [usize; 2], [gap_x, gap_y]: [f32; 2], pixels_per_point: f32) -> Vec<Rect> {
+fn cells(
+    rect: Rect,
+    [columns, rows]: [usize; 2],
+    [gap_x, gap_y]: [f32; 2],
+    pixels_per_point: f32,
+) -> Vec<Rect> {
     let place = |start: f32, length: f32, count: usize, gap: f32, index: usize| {
         let [start, length, gap] = [start, length, gap].map(|points| (points * pixels_per_point).round());
         let size = ((length + gap) / count as f32 - gap).floor().max(1.0);
@@ -70,7 +77,8 @@ impl Layout {
     pub fn new(rect: Rect, info: &Info, settings: &Settings, channels: usize, pixels_per_point: f32) -> Self {
         let inner = cells(inner(rect, info), [1, 1], [0.0; 2], pixels_per_point)[0];
         let between = |top: f32, bottom: f32| inner.with_min_y(top).with_max_y(bottom);
-        let stacked = |top, bottom| cells(between(top, bottom), [1, channels], [0.0, LANE_GAP], pixels_per_point);
+        let stacked =
+            |top, bottom| cells(between(top, bottom), [1, channels], [0.0, LANE_GAP], pixels_per_point);
         let bottom = inner.bottom() - BOTTOM_HEIGHT;
         let spectra = |top, columns: usize| {
             let shape = [columns, channels.div_ceil(columns)];
@@ -78,7 +86,7 @@ impl Layout {
             areas.truncate(channels);
             areas
         };
-        let mut layout = Self { inner, ..Self::default() };
+        let mut layout = Self { inner, waveforms: Vec::new(), spectrograms: Vec::new(), spectra: Vec::new() };
         match settings.view.plots {
             Plots::Waveform => layout.waveforms = stacked(inner.top(), bottom),
             Plots::Spectrogram => layout.spectrograms = stacked(inner.top(), bottom),
@@ -88,7 +96,8 @@ impl Layout {
                 let waveforms_end = inner.top() + share(settings.display.waveform_percent.get());
                 let spectra_top = inner.bottom() - share(settings.display.spectrum_percent.get());
                 layout.waveforms = stacked(inner.top(), waveforms_end);
-                layout.spectrograms = stacked(waveforms_end + GROUP_GAP, spectra_top - BOTTOM_HEIGHT - GROUP_GAP);
+                layout.spectrograms =
+                    stacked(waveforms_end + GROUP_GAP, spectra_top - BOTTOM_HEIGHT - GROUP_GAP);
                 layout.spectra = spectra(spectra_top, channels.div_ceil(channels.div_ceil(4)));
             }
             Plots::Persistence | Plots::Scope | Plots::Tuning => {}

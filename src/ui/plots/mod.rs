@@ -68,9 +68,16 @@ impl Stack {
             plots.iter().for_each(|plot| self.gestures.handle(ui, plot, cx, parts));
             splitters(ui, cx, &layout);
         }
-        if let (Some(why), Some(plot)) = (cx.views.error(), plots.get(layout.waveforms.len()).or(plots.first())) {
+        if let (Some(why), Some(plot)) =
+            (cx.views.error(), plots.get(layout.waveforms.len()).or(plots.first()))
+        {
             let color = Colors::of(ui).error;
-            let galley = plot.painter.layout(why.into(), egui::FontId::proportional(14.0), color, plot.rect.width() * 0.8);
+            let galley = plot.painter.layout(
+                why.into(),
+                egui::FontId::proportional(14.0),
+                color,
+                plot.rect.width() * 0.8,
+            );
             let place = Align2::CENTER_CENTER.anchor_size(plot.rect.center(), galley.size());
             ui.painter().rect_filled(place.expand(10.0), 4.0, Colors::of(ui).panel);
             ui.painter().galley(place.min, galley, color);
@@ -123,14 +130,17 @@ fn color_bar(ui: &Ui, cx: &mut Workspace, lanes: Rect) {
     let range = cx.settings.display.db_range;
     colormap::bar(ui, bar, cx.settings.display.colormap);
     axes::frame(ui, bar);
-    Ruler::vertical(&Axis::linear(range.low_db, range.high_db), Unit::Decibels, bar.height()).right_of(ui, bar);
+    Ruler::vertical(&Axis::linear(range.low_db, range.high_db), Unit::Decibels, bar.height())
+        .right_of(ui, bar);
     axes::caption(ui, bar, lanes.right() + layout::RIGHT_GUTTER - 10.0, "dBFS");
     gestures::level_ruler(ui, cx, bar.with_max_x(lanes.right() + layout::RIGHT_GUTTER), "colour bar");
 }
 
 /// The gaps between the three kinds of plot can be dragged.
 fn splitters(ui: &Ui, cx: &mut Workspace, layout: &Layout) {
-    let (Some(spectrogram), Some(spectrum)) = (layout.spectrograms.first(), layout.spectra.first()) else { return };
+    let (Some(spectrogram), Some(spectrum)) = (layout.spectrograms.first(), layout.spectra.first()) else {
+        return;
+    };
     let (inner, display) = (layout.inner, &mut cx.settings.display);
     for (below, edge, share) in [
         (spectrogram, inner.top(), &mut display.waveform_percent),
@@ -141,15 +151,22 @@ fn splitters(ui: &Ui, cx: &mut Workspace, layout: &Layout) {
         if response.hovered() || response.dragged() {
             ui.painter().hline(gap.x_range(), gap.center().y, egui::Stroke::new(2.0, Colors::of(ui).border));
         }
-        if let Some(pos) = response.on_hover_and_drag_cursor(CursorIcon::ResizeVertical).interact_pointer_pos() {
-            *share = Share::clamped((100.0 * (inner.clamp(pos).y - edge).abs() / inner.height()).round() as usize);
+        if let Some(pos) =
+            response.on_hover_and_drag_cursor(CursorIcon::ResizeVertical).interact_pointer_pos()
+        {
+            *share =
+                Share::clamped((100.0 * (inner.clamp(pos).y - edge).abs() / inner.height()).round() as usize);
         }
     }
 }
 
 /// A plot for each lane, with its channel's place among those in sight.
 fn plots_in(ui: &Ui, cx: &mut Workspace, kind: Plots, lanes: &[Rect], x: Axis, y: Axis) -> Vec<Plot> {
-    lanes.iter().zip(cx.channels()).map(|(lane, channel)| Plot::new(ui, cx, kind, channel, *lane, x, y)).collect()
+    lanes
+        .iter()
+        .zip(cx.channels())
+        .map(|(lane, channel)| Plot::new(ui, cx, kind, channel, *lane, x, y))
+        .collect()
 }
 
 /// Where the columns of a grid lie on a plot of time, as fractions of its width.

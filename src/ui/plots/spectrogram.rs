@@ -71,16 +71,19 @@ impl Spectrogram {
 
     fn paint(&mut self, ui: &Ui, cx: &Workspace, height: usize) {
         let Some(grid) = cx.views.grid() else { return };
-        let (display, reduce, axis) = (&cx.settings.display, cx.settings.analysis.reduce, cx.frequency_axis());
+        let (display, reduce, axis) =
+            (&cx.settings.display, cx.settings.analysis.reduce, cx.frequency_axis());
         let is_current = |(palette, own): &(Palette, Reduce)| {
             (palette.map, palette.range, *own) == (display.colormap, display.db_range, reduce)
         };
         let signal = |plan: &Plan| (plan.subject.recording.info().id, plan.subject.channels.clone());
-        let is_alike = |layer: &Layer| layer.axis.scale == axis.scale && signal(&layer.plan) == signal(grid.plan());
+        let is_alike =
+            |layer: &Layer| layer.axis.scale == axis.scale && signal(&layer.plan) == signal(grid.plan());
         if !self.palette.as_ref().is_some_and(is_current) || !self.current.as_ref().is_some_and(is_alike) {
             *self = Self::default();
         }
-        let colors = self.palette.get_or_insert_with(|| (Palette::new(display.colormap, display.db_range), reduce));
+        let colors =
+            self.palette.get_or_insert_with(|| (Palette::new(display.colormap, display.db_range), reduce));
         if let Some(old) = self.current.take_if(|layer| !layer.shows(grid, axis, height))
             && (old.coverage >= 0.5 || self.previous.is_none())
         {
@@ -94,7 +97,8 @@ impl Spectrogram {
 
         let whole_axis = cx.whole_frequency_axis();
         let overview = cx.views.overview().filter(|overview| overview.plan() != grid.plan());
-        self.overview.take_if(|layer| !overview.is_some_and(|overview| layer.shows(overview, whole_axis, height)));
+        self.overview
+            .take_if(|layer| !overview.is_some_and(|overview| layer.shows(overview, whole_axis, height)));
         if let Some(overview) = overview.filter(|_| current.coverage < 1.0) {
             let layer = self.overview.get_or_insert_with(|| Layer::new(overview, whole_axis, height));
             layer.paint(ui, overview, &span, colors, &mut budget.min(PIXELS_PER_FRAME));
@@ -105,7 +109,10 @@ impl Spectrogram {
 impl Layer {
     fn new(grid: &Grid, axis: Axis, height: usize) -> Self {
         let plan = grid.plan().clone();
-        let rows = bins_under(&plan.subject.bins(), &axis, height).iter().map(|bins| plan.rows.holding(bins)).collect();
+        let rows = bins_under(&plan.subject.bins(), &axis, height)
+            .iter()
+            .map(|bins| plan.rows.holding(bins))
+            .collect();
         Self { plan, axis, rows, tiles: BTreeMap::new(), coverage: 0.0 }
     }
 
@@ -114,14 +121,23 @@ impl Layer {
     }
 
     /// Paints the tiles over `span` that have new columns, for as long as the budget of pixels lasts.
-    fn paint(&mut self, ui: &Ui, grid: &Grid, span: &Range<u64>, colors: &(Palette, Reduce), budget: &mut usize) {
+    fn paint(
+        &mut self,
+        ui: &Ui,
+        grid: &Grid,
+        span: &Range<u64>,
+        colors: &(Palette, Reduce),
+        budget: &mut usize,
+    ) {
         let in_sight = self.plan.columns.touching(span);
         let tiles = in_sight.start / TILE_COLUMNS..in_sight.end.div_ceil(TILE_COLUMNS);
         self.tiles.retain(|index, _| tiles.contains(index));
         let channels = self.plan.subject.channels.len();
         for index in tiles {
             let columns = index * TILE_COLUMNS..(index + 1) * TILE_COLUMNS;
-            let there = grid.columns(columns.clone()).fold(0, |bits, (column, _)| bits | 1 << (column % TILE_COLUMNS));
+            let there = grid
+                .columns(columns.clone())
+                .fold(0, |bits, (column, _)| bits | 1 << (column % TILE_COLUMNS));
             if there & !self.tiles.get(&index).map_or(0, |tile| tile.painted) == 0 {
                 continue;
             }
@@ -137,18 +153,27 @@ impl Layer {
             self.tiles.insert(index, Tile { painted: there, textures: (0..channels).map(texture).collect() });
         }
         let is_painted = |column: &u64| {
-            self.tiles.get(&(column / TILE_COLUMNS)).is_some_and(|tile| tile.painted >> (column % TILE_COLUMNS) & 1 == 1)
+            self.tiles
+                .get(&(column / TILE_COLUMNS))
+                .is_some_and(|tile| tile.painted >> (column % TILE_COLUMNS) & 1 == 1)
         };
         self.coverage = in_sight.clone().filter(is_painted).count() as f32 / in_sight.count().max(1) as f32;
     }
 
-    fn image(&self, grid: &Grid, columns: Range<u64>, channel: usize, colors: &(Palette, Reduce)) -> ColorImage {
+    fn image(
+        &self,
+        grid: &Grid,
+        columns: Range<u64>,
+        channel: usize,
+        colors: &(Palette, Reduce),
+    ) -> ColorImage {
         let ((palette, reduce), height) = (colors, self.rows.len());
         let mut pixels = vec![Color32::TRANSPARENT; height * TILE_COLUMNS as usize];
         for (index, column) in grid.columns(columns) {
             let Some(spectra) = &column.spectra else { continue };
             let powers = spectra.powers(channel, *reduce);
-            for (pixel, rows) in pixels[(index % TILE_COLUMNS) as usize * height..].iter_mut().zip(&self.rows) {
+            for (pixel, rows) in pixels[(index % TILE_COLUMNS) as usize * height..].iter_mut().zip(&self.rows)
+            {
                 *pixel = palette.of_power(match powers[rows.clone()] {
                     [only] => only,
                     [first, second] => first.max(second),
@@ -164,7 +189,8 @@ impl Layer {
         let up = [self.axis.low, self.axis.high].map(|hz| plot.y.fraction(hz));
         let Some(up) = in_sight(up) else { return };
         for (index, tile) in &self.tiles {
-            let across = [index * TILE_COLUMNS, (index + 1) * TILE_COLUMNS].map(|column| placement.of(column));
+            let across =
+                [index * TILE_COLUMNS, (index + 1) * TILE_COLUMNS].map(|column| placement.of(column));
             let Some(across) = in_sight(across) else { continue };
             let mut mesh = Mesh::with_texture(tile.textures[channel].id());
             for ((x, v), (y, u)) in itertools::iproduct!(across, up) {

@@ -19,8 +19,18 @@ pub fn traces(ui: &Ui, cx: &mut Workspace, parts: &mut [Box<dyn Part>]) -> Trace
     if let Some(spectrum) = cx.spectrum() {
         let bins = spectrum.subject.bins();
         for (own, channel) in spectrum.channels.iter().zip(spectrum.subject.channels.clone()) {
-            for (label, powers, color, filled) in [("Peak", &own.peak, peak_color, false), ("Mean", &own.mean, mean_color, true)] {
-                curves.push(Curve { label: label.into(), channel, color, filled, bins, powers: powers.clone(), gain_db: 0.0 });
+            for (label, powers, color, filled) in
+                [("Peak", &own.peak, peak_color, false), ("Mean", &own.mean, mean_color, true)]
+            {
+                curves.push(Curve {
+                    label: label.into(),
+                    channel,
+                    color,
+                    filled,
+                    bins,
+                    powers: powers.clone(),
+                    gain_db: 0.0,
+                });
             }
         }
     }
@@ -36,7 +46,8 @@ pub fn traces(ui: &Ui, cx: &mut Workspace, parts: &mut [Box<dyn Part>]) -> Trace
 
 pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], traces: &Traces) -> Vec<Plot> {
     let (range, frequencies) = (cx.settings.display.db_range, cx.frequency_axis());
-    let plots = plots_in(ui, cx, Plots::Spectrum, lanes, frequencies, Axis::linear(range.low_db, range.high_db));
+    let plots =
+        plots_in(ui, cx, Plots::Spectrum, lanes, frequencies, Axis::linear(range.low_db, range.high_db));
     let Some(all) = layout::around(lanes) else { return plots };
     let shown_levels = Axis::linear(range.low_db + traces.offset_db, range.high_db + traces.offset_db);
     let up = Ruler::vertical(&shown_levels, Unit::Decibels, lanes[0].height());
@@ -45,7 +56,11 @@ pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], traces: &Traces) -> Vec
     gestures::level_ruler(ui, cx, all.with_min_x(all.left() - 44.0).with_max_x(all.left()), "level axis");
     for plot in &plots {
         axes::grid(ui, plot, &across, &up);
-        traces.curves.iter().filter(|curve| curve.channel == plot.channel).for_each(|curve| draw(plot, curve));
+        traces
+            .curves
+            .iter()
+            .filter(|curve| curve.channel == plot.channel)
+            .for_each(|curve| draw(plot, curve));
         if plot.rect.left() == all.left() {
             up.left_of(ui, plot.rect);
         }
@@ -56,7 +71,13 @@ pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], traces: &Traces) -> Vec
     }
     legend(ui, all, traces);
     if !traces.caption.is_empty() {
-        plots[0].tag(ui, plots[0].rect.center_top() + vec2(0.0, 3.0), Align2::CENTER_TOP, &traces.caption, Colors::of(ui).weak);
+        plots[0].tag(
+            ui,
+            plots[0].rect.center_top() + vec2(0.0, 3.0),
+            Align2::CENTER_TOP,
+            &traces.caption,
+            Colors::of(ui).weak,
+        );
     }
     plots
 }
@@ -78,7 +99,9 @@ fn legend(ui: &Ui, plots: Rect, traces: &Traces) {
 pub fn level_at(plot: &Plot, curve: &Curve, across: f64) -> Option<(f64, f64)> {
     let half_pixel = 0.5 / f64::from(plot.rect.width() * plot.painter.pixels_per_point());
     let pixel = Axis::linear(plot.x.value(across - half_pixel), plot.x.value(across + half_pixel));
-    let bin = bins_under(&curve.bins, &pixel, 1).pop()?.max_by_key(|&bin| curve.powers.get(bin).map(|power| power.to_bits()))?;
+    let bin = bins_under(&curve.bins, &pixel, 1)
+        .pop()?
+        .max_by_key(|&bin| curve.powers.get(bin).map(|power| power.to_bits()))?;
     Some((power_to_db((*curve.powers.get(bin)?).into()) + curve.gain_db, curve.bins.hz(bin as f64)))
 }
 
@@ -96,7 +119,8 @@ fn draw(plot: &Plot, curve: &Curve) {
         let hz = curve.bins.hz((bins.start + bins.end - 1) as f64 / 2.0);
         Some(pos2(plot.x_of(hz), plot.y_of(level_db).clamp(plot.rect.top() - 2.0, floor)))
     };
-    let points = before.into_iter().chain(under.iter().cloned().dedup()).chain(after).filter_map(point).collect_vec();
+    let points =
+        before.into_iter().chain(under.iter().cloned().dedup()).chain(after).filter_map(point).collect_vec();
     if curve.filled {
         let mut mesh = Mesh::default();
         for point in &points {

@@ -15,23 +15,35 @@ pub fn show(ui: &Ui, rect: Rect, cx: &mut Workspace) {
     let (colors, painter) = (Colors::of(ui), ui.painter_at(rect));
     let (span, whole) = (cx.nav.span(), cx.nav.whole());
     let samples = (whole.end.max(span.end) - whole.start) as f64;
-    let x_of = |sample: u64| rect.left() + (sample.saturating_sub(whole.start) as f64 / samples) as f32 * rect.width();
-    let area = |samples: std::ops::Range<u64>| Rect::from_x_y_ranges(x_of(samples.start)..=x_of(samples.end), rect.y_range());
+    let x_of = |sample: u64| {
+        rect.left() + (sample.saturating_sub(whole.start) as f64 / samples) as f32 * rect.width()
+    };
+    let area = |samples: std::ops::Range<u64>| {
+        Rect::from_x_y_ranges(x_of(samples.start)..=x_of(samples.end), rect.y_range())
+    };
     painter.rect_filled(rect, 3.0, colors.plot);
     if let Some(overview) = cx.views.overview() {
         let (columns, mut mesh, mut read) = (overview.plan().columns, Mesh::default(), whole.start);
         for (index, column) in overview.columns(columns.touching(&whole)) {
-            let peak_db = column.levels.iter().map(|levels| levels.peak_dbfs()).fold(FLOOR_DB, f64::max).min(0.0);
+            let peak_db =
+                column.levels.iter().map(|levels| levels.peak_dbfs()).fold(FLOOR_DB, f64::max).min(0.0);
             let inset = (peak_db / FLOOR_DB) as f32 * (rect.height() / 2.0 - 2.5) + 2.0;
             read = columns.start(index + 1);
-            mesh.add_colored_rect(area(columns.start(index)..read).shrink2(vec2(0.0, inset)), colors.weak.gamma_multiply(0.45));
+            mesh.add_colored_rect(
+                area(columns.start(index)..read).shrink2(vec2(0.0, inset)),
+                colors.weak.gamma_multiply(0.45),
+            );
         }
         painter.add(mesh);
         if read < whole.end {
             marks::hatch(&painter, area(read..whole.end), colors.border);
         }
     } else {
-        painter.rect_filled(area(whole.clone()).shrink2(vec2(0.0, 8.0)), 2.0, colors.weak.gamma_multiply(0.35));
+        painter.rect_filled(
+            area(whole.clone()).shrink2(vec2(0.0, 8.0)),
+            2.0,
+            colors.weak.gamma_multiply(0.35),
+        );
     }
     let frame = area(span.clone());
     let frame = frame.expand2(vec2((NARROWEST_FRAME - frame.width()).max(0.0) / 2.0, 0.0));
@@ -39,11 +51,15 @@ pub fn show(ui: &Ui, rect: Rect, cx: &mut Workspace) {
     painter.rect(frame, 3.0, colors.accent.gamma_multiply(tint), Stroke::new(1.0, edge), StrokeKind::Inside);
 
     let response = ui.interact(rect, Id::unique("overview"), Sense::CLICK | Sense::DRAG);
-    let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text("The whole recording. Click or drag to go there.");
+    let response = response
+        .on_hover_cursor(CursorIcon::PointingHand)
+        .on_hover_text("The whole recording. Click or drag to go there.");
     let Some(pos) = response.interact_pointer_pos() else { return };
     if ui.input(|input| input.pointer.any_pressed()) && !frame.contains(pos) {
         cx.nav.center_on(whole.start + (f64::from((pos.x - rect.left()) / rect.width()) * samples) as u64);
     } else if response.dragged() {
-        cx.nav.pan(f64::from(response.drag_delta().x / rect.width()) * samples / (span.end - span.start) as f64);
+        cx.nav.pan(
+            f64::from(response.drag_delta().x / rect.width()) * samples / (span.end - span.start) as f64,
+        );
     }
 }

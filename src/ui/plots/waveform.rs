@@ -19,7 +19,8 @@ const SAMPLES_FOR_RMS: f64 = 32.0;
 
 pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], time: Axis, time_ruler: &Ruler) -> Vec<Plot> {
     let Some(lane) = lanes.first() else { return Vec::new() };
-    let top = HEADROOM * full_scale(cx) / 10f64.powf(cx.settings.display.waveform_gain_db.get() as f64 / 20.0);
+    let top =
+        HEADROOM * full_scale(cx) / 10f64.powf(cx.settings.display.waveform_gain_db.get() as f64 / 20.0);
     let axis = Axis::linear(-top, top);
     let plots = plots_in(ui, cx, Plots::Waveform, lanes, time, axis);
     let ruler = Ruler::vertical(&axis, Unit::Plain, lane.height());
@@ -42,10 +43,16 @@ pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], time: Axis, time_ruler:
 
 /// 1, or the power of two that holds a signal that is larger.
 fn full_scale(cx: &Workspace) -> f64 {
-    let columns = cx.views.grid().into_iter().flat_map(|grid| grid.columns(grid.plan().columns.touching(&cx.nav.span())));
+    let columns = cx
+        .views
+        .grid()
+        .into_iter()
+        .flat_map(|grid| grid.columns(grid.plan().columns.touching(&cx.nav.span())));
     let parts = cx.info().map_or(1, |info| info.layout.format.parts());
     let levels = columns.flat_map(|(_, column)| &column.levels);
-    let largest = levels.flat_map(|levels| (0..parts).map(|part| levels.max[part].max(-levels.min[part]))).fold(1.0, f32::max);
+    let largest = levels
+        .flat_map(|levels| (0..parts).map(|part| levels.max[part].max(-levels.min[part])))
+        .fold(1.0, f32::max);
     if f64::from(largest) <= HEADROOM { 1.0 } else { f64::from(largest).log2().ceil().exp2() }
 }
 
@@ -57,7 +64,14 @@ fn draw(plot: &Plot, grid: &Grid, channel: usize, colors: [Color32; 2]) {
         if plan.columns.width_samples() <= 1.0 {
             samples(plot, grid, channel, part, color);
         } else {
-            envelope(plot, grid, channel, part, color, parts == 1 && plan.columns.width_samples() >= SAMPLES_FOR_RMS);
+            envelope(
+                plot,
+                grid,
+                channel,
+                part,
+                color,
+                parts == 1 && plan.columns.width_samples() >= SAMPLES_FOR_RMS,
+            );
         }
     }
 }
@@ -87,7 +101,9 @@ fn envelope(plot: &Plot, grid: &Grid, channel: usize, part: usize, color: Color3
         let Some(levels) = column.levels.get(channel) else { continue };
         let (mut top, mut bottom) = (plot.y_of(levels.max[part].into()), plot.y_of(levels.min[part].into()));
         // The signal passes from one column into the next, so they meet half way.
-        if let Some((_, top_before, bottom_before)) = before.replace((index, top, bottom)).filter(|(at, ..)| at + 1 == index) {
+        if let Some((_, top_before, bottom_before)) =
+            before.replace((index, top, bottom)).filter(|(at, ..)| at + 1 == index)
+        {
             (top, bottom) = (top.min(bottom_before), bottom.max(top_before));
         }
         let across = plot.x_at(placement.of(index))..=plot.x_at(placement.of(index + 1));

@@ -1,0 +1,36 @@
+//! `texscope [INPUT]`: the window.
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+
+use super::Outcome;
+use super::flags::{INPUT_HELP, SettingsFlags};
+use crate::signal::settings::InputOptions;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = INPUT_HELP)]
+    input: Option<OsString>,
+    #[command(flatten)]
+    options: InputOptions,
+    #[command(flatten)]
+    settings: SettingsFlags,
+}
+
+#[cfg(feature = "window")]
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    use crate::engine::session::Input;
+
+    let name = arguments.input.clone().unwrap_or_else(|| crate::ui::DEMO.into());
+    crate::ui::desktop::run(
+        Input { name, options: arguments.options.clone() },
+        arguments.settings.resolve()?,
+    )?;
+    Ok(Outcome::Done)
+}
+
+#[cfg(not(feature = "window"))]
+pub fn run(_: &Arguments) -> Result<Outcome> {
+    anyhow::bail!("this build has no window and uses no display; `texscope --help` lists its commands")
+}

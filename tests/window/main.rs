@@ -1,0 +1,9 @@
+//! The window and its pictures.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../common/window.rs"]
+#[allow(dead_code, reason = "each test program uses its own part")]
+mod driver;
+
+mod controls;
