@@ -10,15 +10,19 @@ use super::flags::{Input, SettingsFlags};
 use super::{Outcome, terminal};
 use crate::dsp::transform::Transform;
 use crate::engine::analysis::{self, Request, Spectrogram};
+use crate::engine::measure::{self, Measured};
 use crate::engine::pass::{Pass, Stretch};
 use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
 use crate::engine::span;
 use crate::output::{Staged, spectrum_csv};
-use crate::signal::settings::FramesPerColumn;
+use crate::signal::settings::{FramesPerColumn, Measurement};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// What to measure, as a list such as tone,loudness
+    #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',')]
+    measure: Vec<Measurement>,
     /// Write the spectrogram: float32 dBFS of shape (columns, channels, bins)
     #[arg(long, value_name = "FILE.npy")]
     spectrogram: Option<PathBuf>,
@@ -62,27 +66,35 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         spectrogram: spectrogram.map(|file| Spectrogram { file, frames_per_column, reduce }),
     };
     let bar = terminal::progress(span::expected_samples(&*recording, &span));
+    let measuring = measure::start(
+        &pass.pipeline,
+        recording.clone(),
+        span.clone(),
+        &arguments.measure,
+        &settings.measure,
+    )?;
     let running = analysis::start(&pass.pipeline, recording.clone(), span, request)?;
     pass.release();
     let analysed = running.finish(|samples| {
         bar.set_position(samples);
         Ok(())
     })?;
+    let measured = measuring.finish()?;
     drop(bar);
 
-    let report = Report::new(&pass, &settings.analysis, &analysed)?;
+    let report = Report::new(&pass, &settings.analysis, &analysed, &measured)?;
     if let Some(file) = &mut spectrum {
         spectrum_csv::write(file, recording.info(), &transform, &analysed.spectrum)?;
     }
     analysed.spectrogram.into_iter().chain(spectrum).try_for_each(Staged::commit)?;
     terminal::warn(&report.warnings);
-    arguments.output.print(&report, text)?;
+    arguments.output.print(&report, |report| text(report, &measured))?;
     pass.require_whole()?;
     stimulus.map_or(Ok(()), Stimulus::finish)?;
     Ok(Outcome::Done)
 }
 
-fn text(report: &Report) -> String {
+fn text(report: &Report, measured: &Measured) -> String {
     let ran = &report.analysis;
     let mut facts = report.input.rows();
     let pipeline = format!("{} streams, {} blocks of {}", ran.streams, ran.blocks, ran.block_size);
@@ -93,5 +105,10 @@ fn text(report: &Report) -> String {
         let [peak, rms] = [channel.peak_dbfs, channel.rms_dbfs].map(|db| format!("{db:.2} dBFS"));
         [format!("{index}{name}"), peak, rms]
     }));
-    [terminal::table(&facts), terminal::table(&levels)].join("\n")
+    let mut sections = vec![terminal::table(&facts), terminal::table(&levels)];
+    for table in measured.tables() {
+        let notes = table.notes.iter().map(|note| format!("{note}\n"));
+        sections.push(std::iter::once(terminal::table(&table.rows)).chain(notes).collect());
+    }
+    sections.join("\n")
 }

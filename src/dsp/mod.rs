@@ -1,11 +1,17 @@
 //! Pure functions and folds: windows, conversion, filters and measurements.
 
+pub mod bands;
 pub mod channel_filter;
 pub mod compare;
 pub mod decibels;
+pub mod loudness;
 pub mod mask;
+pub mod meter;
+pub mod periodogram;
 pub mod pixels;
 pub mod samples;
+pub mod sums;
+pub mod tone;
 pub mod totals;
 pub mod transform;
 pub mod window;

@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod input_report;
 pub mod mask_file;
+pub mod measure;
 pub mod notes;
 pub mod pass;
 pub mod play;

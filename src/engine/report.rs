@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::analysis::Analysed;
 use super::input_report::InputReport;
+use super::measure::Measured;
 use super::pass::Pass;
 use super::span;
 use crate::signal::settings::{Analysis, Backend, Fetch, Window, Zoom};
@@ -16,6 +18,8 @@ pub struct Report {
     pub dropped_samples: u64,
     pub analysis: InForce,
     pub channels: Vec<Channel>,
+    #[serde(flatten)]
+    pub measured: Map<String, Value>,
 }
 
 /// The settings that the pass really ran with.
@@ -41,21 +45,25 @@ pub struct Channel {
     pub peak_dbfs: f64,
     pub rms_dbfs: f64,
     pub nonfinite: u32,
+    #[serde(flatten)]
+    pub measured: Map<String, Value>,
 }
 
 impl Report {
-    pub fn new(pass: &Pass, analysis: &Analysis, analysed: &Analysed) -> Result<Self> {
+    pub fn new(pass: &Pass, analysis: &Analysis, analysed: &Analysed, measured: &Measured) -> Result<Self> {
         let (covered, recording, ran) = (pass.covered()?, &*pass.input.recording, pass.pipeline.in_force());
-        let channels = analysed.levels.iter().map(|levels| Channel {
+        let channels = analysed.levels.iter().zip(&measured.channels).map(|(levels, measured)| Channel {
             peak_dbfs: levels.peak_dbfs(),
             rms_dbfs: levels.rms_dbfs(analysed.samples),
             nonfinite: levels.nonfinite,
+            measured: measured.json(),
         });
         let mut report = Self {
             input: InputReport::of(recording, covered.end - covered.start),
             warnings: recording.warnings(),
             dropped_samples: span::dropped_samples(recording, &covered),
             channels: channels.collect(),
+            measured: measured.json(),
             analysis: InForce {
                 backend: ran.backend,
                 devices: ran.devices,

@@ -6,6 +6,7 @@ mod columns;
 mod format;
 mod levels;
 pub mod limits;
+mod reading;
 pub mod settings;
 pub mod units;
 
@@ -13,3 +14,4 @@ pub use axis::Axis;
 pub use columns::Columns;
 pub use format::{Encoding, Layout, SampleFormat};
 pub use levels::Levels;
+pub use reading::Reading;

@@ -36,6 +36,7 @@ pub enum Measurement {
     Bands,
     Loudness,
     Events,
+    Meters,
 }
 
 #[derive(
