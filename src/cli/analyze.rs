@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let stimulus = arguments.play.start()?;
     let (recording, span) = arguments.input.open(&settings.view)?;
     terminal::on_interrupt(Duration::ZERO)?;
-    let inputs = [&recording.info().paths[..], arguments.settings.settings.as_slice()].concat();
+    let inputs = arguments.settings.inputs(recording.info());
     let stage =
         |path: &Option<PathBuf>| path.as_deref().map(|path| Staged::create(path, &inputs)).transpose();
     let (spectrogram, mut spectrum) = (stage(&arguments.spectrogram)?, stage(&arguments.spectrum)?);

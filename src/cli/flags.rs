@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use crate::engine::{settings_file, span};
+use crate::engine::{mask_file, settings_file, span};
 use crate::signal::settings::*;
-use crate::source::{self, Purpose, Recording};
+use crate::source::{self, Info, Purpose, Recording};
 
 /// The help text of every command's INPUT.
 pub const INPUT_HELP: &str =
@@ -36,7 +36,10 @@ impl Input {
 pub struct SettingsFlags {
     /// A TOML file of settings that the window saved; flags override it
     #[arg(long, value_name = "FILE.toml")]
-    pub settings: Option<PathBuf>,
+    settings: Option<PathBuf>,
+    /// A limit line for the spectrum's peaks: rows of frequency in Hz and limit in dBFS
+    #[arg(long, value_name = "FILE.csv")]
+    mask: Option<PathBuf>,
     #[command(flatten)]
     span: SpanFlags,
     #[command(flatten)]
@@ -112,6 +115,16 @@ struct MeasureFlags {
 }
 
 impl SettingsFlags {
+    /// Every file that a command on this input reads, and so must not replace.
+    pub fn inputs(&self, input: &Info) -> Vec<PathBuf> {
+        [&input.paths[..], self.settings.as_slice(), self.mask.as_slice()].concat()
+    }
+
+    /// The file that the mask, if there is one, comes from.
+    pub fn mask_file(&self) -> &Path {
+        self.mask.as_deref().or(self.settings.as_deref()).unwrap_or(Path::new(""))
+    }
+
     /// The defaults, then the `--settings` file, then the flags.
     pub fn resolve(&self) -> Result<Settings> {
         self.over(Settings::default())
@@ -120,7 +133,7 @@ impl SettingsFlags {
     /// Likewise, with `fallback` in place of the defaults when there is no file.
     pub fn over(&self, fallback: Settings) -> Result<Settings> {
         let mut settings = self.settings.as_deref().map_or(Ok(fallback), settings_file::read)?;
-        let Settings { analysis, display, view, measure, pipeline } = &mut settings;
+        let Settings { mask, analysis, display, view, measure, pipeline } = &mut settings;
         set(&mut view.start, self.span.start.map(Some));
         set(&mut view.duration, self.span.duration.map(Some));
         set(&mut analysis.fft, self.analysis.fft);
@@ -135,6 +148,7 @@ impl SettingsFlags {
         set(&mut display.db_range, self.display.db_range);
         set(&mut measure.band, self.measure.band.map(Some));
         set(&mut measure.weighting, self.measure.weighting);
+        set(mask, self.mask.as_deref().map(mask_file::read).transpose()?.map(Some));
         pipeline.clone_from(&self.pipeline);
         analysis.check().map_err(|why| anyhow!(why))?;
         Ok(settings)

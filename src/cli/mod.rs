@@ -3,6 +3,7 @@
 //! Exit status: 0 done, 1 a check failed, 2 an error.
 
 mod analyze;
+mod check;
 mod devices;
 mod flags;
 mod info;
@@ -43,6 +44,8 @@ enum Command {
     Save(Box<save::Arguments>),
     /// Draw the window's plots into a PNG file, with no display
     Screenshot(Box<screenshot::Arguments>),
+    /// Pass or fail an input by a golden picture, a mask or limits on its figures
+    Check(Box<check::Arguments>),
     /// List the notes of a recording, or exchange them as Audacity labels or SigMF annotations
     Notes(notes::Arguments),
     /// Try stream counts and block sizes, and name the best
@@ -78,6 +81,7 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
         Some(Command::Save(arguments)) => save::run(&arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(&arguments),
+        Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Notes(arguments)) => notes::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
         Some(Command::WriteManual(arguments)) => manual::run(&arguments),

@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let settings = arguments.settings.resolve()?;
     let (recording, span) = arguments.input.open(&settings.view)?;
     terminal::on_interrupt(Duration::ZERO)?;
-    let inputs = [&recording.info().paths[..], arguments.settings.settings.as_slice()].concat();
+    let inputs = arguments.settings.inputs(recording.info());
     let mut file = Staged::create(&arguments.output, &inputs)?;
     let transforms = usize::from(settings.view.plots != Plots::Waveform);
     let pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;

@@ -79,7 +79,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let settings = arguments.settings.resolve()?;
     let cancelled = terminal::on_interrupt(Duration::ZERO)?;
     let load = load(arguments, &settings)?;
-    let inputs = [&load.info().paths, arguments.settings.settings.as_slice()].concat();
+    let inputs = arguments.settings.inputs(load.info());
     if let Some(path) = &arguments.trace {
         // A path that can't be written should fail before the trials, not after them.
         output::Staged::create(path, &inputs)?;

@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 
-use crate::dsp::mask::{Corner, Mask};
 use crate::output::write_whole;
-use crate::signal::limits::MAX_CENTER_HZ;
-use crate::signal::units::FLOOR_DB;
+use crate::signal::settings::{Corner, Mask};
 use crate::source::table::{self, Point, Table};
 
 pub fn read(path: &Path) -> Result<Mask> {
@@ -17,15 +15,11 @@ pub fn read(path: &Path) -> Result<Mask> {
 
 /// Frequencies may rise or fall, but not both: a row out of order is more likely a slip than a wish.
 pub fn of_table(table: &Table) -> Result<Mask> {
-    let mut points = table.curve()?;
-    for &Point { line, hz, db } in &points {
-        ensure!(hz.abs() <= MAX_CENTER_HZ, "line {line}: {hz} Hz is beyond ±{MAX_CENTER_HZ:e} Hz");
-        ensure!(
-            db.abs() <= -FLOOR_DB,
-            "line {line}: a limit of {db} dBFS is beyond ±{} dB; the frequency comes first, then the limit",
-            -FLOOR_DB
-        );
-    }
+    let points = table.curve()?;
+    let corner = |point: &Point| {
+        Corner::try_from([point.hz, point.db]).map_err(|why| anyhow!("line {}: {why}", point.line))
+    };
+    let mut corners: Vec<Corner> = points.iter().map(corner).try_collect()?;
     let falls = points.first().zip(points.last()).is_some_and(|(first, last)| first.hz > last.hz);
     let is_out_of_order =
         |before: &Point, point: &Point| point.hz != before.hz && (point.hz < before.hz) != falls;
@@ -33,10 +27,9 @@ pub fn of_table(table: &Table) -> Result<Mask> {
         bail!("line {}: {} Hz is out of order after {} Hz", point.line, point.hz, before.hz);
     }
     if falls {
-        points.reverse();
+        corners.reverse();
     }
-    let corners = points.iter().map(|point| Corner { hz: point.hz, limit_db: point.db }).collect();
-    Mask::new(corners).context("a mask needs rows at two frequencies or more, or it covers nothing")
+    Mask::try_from(corners).map_err(|why| anyhow!(why))
 }
 
 /// Never replaces one of `inputs`.

@@ -1,6 +1,7 @@
 //! Starts and cancels jobs, and folds their results into what commands print and the window draws.
 
 pub mod analysis;
+pub mod check;
 pub mod input_report;
 pub mod mask_file;
 pub mod measure;

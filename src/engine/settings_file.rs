@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
-use crate::signal::settings::{Analysis, Display, Measure, Settings, View};
+use crate::signal::settings::{Analysis, Display, Mask, Measure, Settings, View};
 use crate::source::read_text;
 
 const VERSION: u32 = 1;
@@ -16,6 +16,7 @@ const VERSION: u32 = 1;
 struct Stored {
     #[serde(rename = "version")]
     _version: u32,
+    mask: Option<Mask>,
     analysis: Analysis,
     display: Display,
     view: View,
@@ -41,8 +42,8 @@ pub fn parse(text: &str) -> Result<Settings> {
     };
     let version = toml::from_str::<Version>(text).map_err(located)?.version.unwrap_or(VERSION);
     ensure!(version <= VERSION, "it has format version {version}, and this texscope reads up to {VERSION}");
-    let Stored { analysis, display, view, measure, .. } = toml::from_str(text).map_err(located)?;
-    Ok(Settings { analysis, display, view, measure, pipeline: Default::default() })
+    let Stored { mask, analysis, display, view, measure, .. } = toml::from_str(text).map_err(located)?;
+    Ok(Settings { mask, analysis, display, view, measure, pipeline: Default::default() })
 }
 
 pub fn read(path: &Path) -> Result<Settings> {

@@ -11,6 +11,8 @@ pub const MAX_SAMPLES: u64 = 1 << 60;
 pub const MAX_METADATA_BYTES: u64 = 64 << 20;
 /// The largest mask, trace, correction or settings file.
 pub const MAX_TABLE_BYTES: u64 = 64 << 20;
+/// The largest golden picture.
+pub const MAX_GOLDEN_BYTES: u64 = 1 << 30;
 /// The longest side of a picture.
 pub const MAX_PICTURE_PIXELS: u32 = 8192;
 /// Stored values of a larger magnitude count as 0, like NaN and infinity.

@@ -49,16 +49,13 @@ impl Palette {
     }
 }
 
-/// Fills `rect` with the map, lowest level at the bottom.
-pub fn bar(ui: &Ui, rect: Rect, map: Colormap) {
+/// Fills `rect` with the colours of the fractions from 0, at the bottom, to 1.
+pub fn bar(ui: &Ui, rect: Rect, color: impl Fn(f64) -> Color32) {
     let mut mesh = Mesh::default();
     for step in 0..=BAR_STEPS {
         let fraction = step as f32 / BAR_STEPS as f32;
         for x in [rect.left(), rect.right()] {
-            mesh.colored_vertex(
-                pos2(x, rect.bottom() - fraction * rect.height()),
-                color(map, fraction.into()),
-            );
+            mesh.colored_vertex(pos2(x, rect.bottom() - fraction * rect.height()), color(fraction.into()));
         }
     }
     for first in 0..2 * BAR_STEPS {

@@ -11,6 +11,7 @@ pub mod colormap;
 pub mod desktop;
 pub mod dialog;
 mod keys;
+mod mask;
 mod navigator;
 mod notices;
 mod opener;

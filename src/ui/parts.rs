@@ -7,5 +7,7 @@ pub fn all() -> Vec<Box<dyn Part>> {
         // The input and the settings that every view shares.
         Box::new(super::opener::Opener::default()),
         Box::new(super::setup::Setup),
+        // The limit line, which is drawn over all traces.
+        Box::new(super::mask::MaskPart::default()),
     ]
 }

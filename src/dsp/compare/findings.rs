@@ -29,23 +29,17 @@ pub struct Finding {
     pub worst_bins: Range<usize>,
     pub golden_db: f64,
     pub actual_db: f64,
-    /// Of the parts of a place, the one with the most weight gives its levels.
-    weight: f64,
+    /// What that part gained or lost. Of the parts of a place, the one with the most gives its levels.
+    energy: f64,
 }
 
 impl Finding {
-    /// A place with one part, and its power in the golden take and in the actual one.
+    /// A place with one part, and the power of its bins in the golden take and in the actual one.
     pub(super) fn new(kind: Kind, columns: Range<usize>, bins: Range<usize>, powers: [f32; 2]) -> Self {
         let [golden_db, actual_db] = powers.map(|power| power_to_db(power.into()));
-        let weight = (powers[1].sqrt() - powers[0].sqrt()).abs().into();
+        let energy = f64::from(powers[1] - powers[0]).abs() * (columns.len() * bins.len()) as f64;
         let (worst_columns, worst_bins) = (columns.clone(), bins.clone());
-        Self { kind, columns, bins, worst_columns, worst_bins, golden_db, actual_db, weight }
-    }
-
-    /// A level that is pooled from more bins is more exact, and so outweighs any single bin.
-    pub(super) fn pooled(self) -> Self {
-        const ABOVE_ANY_AMPLITUDE: f64 = 1e20;
-        Self { weight: ABOVE_ANY_AMPLITUDE * (self.columns.len() * self.bins.len()) as f64, ..self }
+        Self { kind, columns, bins, worst_columns, worst_bins, golden_db, actual_db, energy }
     }
 
     pub fn change_db(&self) -> f64 {
@@ -55,7 +49,7 @@ impl Finding {
     fn joined(self, other: Self) -> Self {
         let hull = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         let (columns, bins) = (hull(&self.columns, &other.columns), hull(&self.bins, &other.bins));
-        Self { columns, bins, ..if self.weight >= other.weight { self } else { other } }
+        Self { columns, bins, ..if self.energy >= other.energy { self } else { other } }
     }
 }
 

@@ -7,6 +7,8 @@ use super::{Finding, Findings, Kind, Pair};
 const DRIFT_DEVIATIONS: f64 = 4.0;
 /// With fewer batches, their scatter says so little that the bins nearby are asked as well.
 const FEW_BATCHES: usize = 12;
+/// A change of fewer standard errors lies in a few batches: it is an event, if it is anything.
+const STEADY_ERRORS: f64 = 3.0;
 const NEARBY_BINS: usize = 16;
 /// Noise in one bin stays within this many times the median amplitude of the bins nearby.
 const NOISE_CREST: f32 = 8.0;
@@ -30,7 +32,8 @@ fn is_noise(pair: &Pair<'_>, bin: usize, errors: f64) -> bool {
     if pair.division.dc_bins.contains(&bin) {
         return is_within_scatter || change <= DRIFT_DEVIATIONS * error * (batches as f64).sqrt();
     }
-    is_within_scatter && (batches >= FEW_BATCHES || is_within_nearby_noise(pair, bin))
+    let is_steady = change > STEADY_ERRORS * error;
+    is_within_scatter && (batches >= FEW_BATCHES || !is_steady || is_within_nearby_noise(pair, bin))
 }
 
 fn is_within_nearby_noise(pair: &Pair<'_>, bin: usize) -> bool {

@@ -15,9 +15,13 @@ pub fn standard_errors(tests: usize, freedom: usize) -> f64 {
     OVERLAP_ALLOWANCE * (freedom * (normal_squared / freedom).exp_m1()).sqrt()
 }
 
-/// Reorders `values`, of which there must be one at least.
+/// The value that `share` of the others lie below. Reorders `values`, of which there must be one at least.
+pub fn quantile(values: &mut [f32], share: f32) -> f32 {
+    *values.select_nth_unstable_by((values.len() as f32 * share) as usize, f32::total_cmp).1
+}
+
 pub fn median(values: &mut [f32]) -> f32 {
-    *values.select_nth_unstable_by(values.len() / 2, f32::total_cmp).1
+    quantile(values, 0.5)
 }
 
 pub fn maximum(values: &[f32]) -> f32 {

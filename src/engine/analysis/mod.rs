@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::columns::{ColumnWriter, Reduction, Share};
-use self::spectrum::Spectrum;
+pub use self::spectrum::Spectrum;
 use crate::backend::{Reductions, Work};
 use crate::dsp::totals::Totals;
 use crate::dsp::transform::Transform;

@@ -4,7 +4,7 @@ use crate::dsp::totals::Totals;
 use crate::pipeline::Done;
 
 /// Each channel's totals over the frames that lie wholly inside the input, or over all if none does.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Spectrum {
     whole: bool,
     channels: Vec<Totals>,
@@ -29,6 +29,10 @@ impl Spectrum {
         } else if other.whole == self.whole {
             self.channels.iter_mut().zip(&other.channels).for_each(|(totals, other)| totals.merge(other));
         }
+    }
+
+    pub fn is_of_whole_frames(&self) -> bool {
+        self.whole
     }
 
     pub fn into_channels(self) -> Vec<Totals> {

@@ -6,6 +6,7 @@ mod analysis;
 mod bounded;
 mod display;
 mod input;
+mod mask;
 mod measure;
 mod pipeline;
 
@@ -15,12 +16,14 @@ pub use analysis::*;
 pub use bounded::*;
 pub use display::*;
 pub use input::*;
+pub use mask::*;
 pub use measure::*;
 pub use pipeline::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    pub mask: Option<Mask>,
     pub analysis: Analysis,
     pub display: Display,
     pub view: View,

@@ -37,6 +37,8 @@ pub struct Table {
     header: Vec<String>,
     /// Rows up to this line are titles and the header.
     header_line: u64,
+    /// A sheet may leave columns empty before its table.
+    first_column: usize,
 }
 
 /// A level at a frequency, and the line that gave it.
@@ -77,7 +79,8 @@ impl Table {
             names.clear();
         }
         let (header, header_line) = (names, header.map_or(0, |row| row.line));
-        Ok(Self { text, delimiter, mark, header, header_line })
+        let first_column = sample[first_data].cells.iter().take_while(|cell| cell.is_empty()).count();
+        Ok(Self { text, delimiter, mark, header, header_line, first_column })
     }
 
     /// The first column whose name contains one of `words`, which are in lower case and in order of preference.
@@ -108,7 +111,7 @@ impl Table {
 
     /// Levels by frequency, from the columns that the header names so, or else from the first two.
     pub fn curve(&self) -> Result<Vec<Point>> {
-        let frequency = self.column(&FREQUENCY_WORDS).unwrap_or(0);
+        let frequency = self.column(&FREQUENCY_WORDS).unwrap_or(self.first_column);
         let level = self.column(&LEVEL_WORDS).filter(|&level| level != frequency).unwrap_or(frequency + 1);
         let name = self.header.get(frequency).map_or("", String::as_str);
         let unit_hz = FREQUENCY_UNITS.iter().find(|(unit, _)| name.contains(unit)).map_or(1.0, |unit| unit.1);

@@ -3,6 +3,7 @@
 //! - The drawing is the window's own, under a line that says what is shown in place of the controls.
 //! - The same samples and settings give the same pixels.
 
+mod comparison;
 mod raster;
 
 use std::fmt;
@@ -29,6 +30,7 @@ use crate::pipeline::Pipeline;
 use crate::signal::limits::MAX_PICTURE_PIXELS;
 use crate::signal::settings::{Settings, Theme};
 use crate::source::{ENDLESS, Recording};
+pub use comparison::Comparison;
 pub use raster::Rasteriser;
 
 /// The height of the line above the plots, in points.

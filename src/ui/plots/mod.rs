@@ -21,6 +21,7 @@ use crate::signal::settings::{Plots, Share};
 use gestures::Gestures;
 use layout::Layout;
 use spectrogram::Spectrogram;
+pub use spectrum::polyline;
 
 /// How many spectra a second are shown of a live or playing signal. Each covers all frames since the last.
 const MOMENTS_PER_SECOND: f64 = 15.0;
@@ -128,7 +129,7 @@ fn moment(cx: &Workspace) -> Option<Range<u64>> {
 fn color_bar(ui: &Ui, cx: &mut Workspace, lanes: Rect) {
     let bar = Rect::from_min_size(lanes.right_top() + vec2(10.0, 0.0), vec2(10.0, lanes.height()));
     let range = cx.settings.display.db_range;
-    colormap::bar(ui, bar, cx.settings.display.colormap);
+    colormap::bar(ui, bar, |fraction| colormap::color(cx.settings.display.colormap, fraction));
     axes::frame(ui, bar);
     Ruler::vertical(&Axis::linear(range.low_db, range.high_db), Unit::Decibels, bar.height())
         .right_of(ui, bar);
