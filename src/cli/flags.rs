@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use crate::engine::{mask_file, settings_file, span};
 use crate::signal::settings::*;
@@ -34,12 +34,15 @@ impl Input {
 
 #[derive(clap::Args)]
 pub struct SettingsFlags {
-    /// A TOML file of settings that the window saved; flags override it
+    /// A TOML file of settings that the window saved, or a PNG that holds them; flags override it
     #[arg(long, value_name = "FILE.toml")]
     settings: Option<PathBuf>,
     /// A limit line for the spectrum's peaks: rows of frequency in Hz and limit in dBFS
     #[arg(long, value_name = "FILE.csv")]
     mask: Option<PathBuf>,
+    /// Change one key of such a file, such as display.theme=light
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     #[command(flatten)]
     span: SpanFlags,
     #[command(flatten)]
@@ -133,6 +136,9 @@ impl SettingsFlags {
     /// Likewise, with `fallback` in place of the defaults when there is no file.
     pub fn over(&self, fallback: Settings) -> Result<Settings> {
         let mut settings = self.settings.as_deref().map_or(Ok(fallback), settings_file::read)?;
+        for assignment in &self.set {
+            settings = settings_file::with_assignment(&settings, assignment).with_context(|| format!("--set {assignment}"))?;
+        }
         let Settings { mask, analysis, display, view, measure, pipeline } = &mut settings;
         set(&mut view.start, self.span.start.map(Some));
         set(&mut view.duration, self.span.duration.map(Some));

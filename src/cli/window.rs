@@ -25,7 +25,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let name = arguments.input.clone().unwrap_or_else(|| crate::ui::DEMO.into());
     crate::ui::desktop::run(
         Input { name, options: arguments.options.clone() },
-        arguments.settings.resolve()?,
+        |remembered| arguments.settings.over(remembered),
     )?;
     Ok(Outcome::Done)
 }

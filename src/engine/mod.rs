@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod check;
+pub mod command_line;
 pub mod input_report;
 pub mod mask_file;
 pub mod measure;

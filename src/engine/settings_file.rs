@@ -1,14 +1,21 @@
 //! Settings as TOML, for `--settings` and inside pictures.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
+use crate::output::png;
 use crate::signal::settings::{Analysis, Display, Mask, Measure, Settings, View};
 use crate::source::read_text;
 
 const VERSION: u32 = 1;
+/// The name of the text that holds the settings in a picture.
+pub const PNG_KEYWORD: &str = "texscope settings";
+/// A picture's settings come before its pixels, within this many bytes.
+const PNG_HEAD_BYTES: u64 = 4 << 20;
 
 /// [`Settings`] with a version beside them. Flattening them into this would lose the line of an error.
 #[derive(Default, Deserialize)]
@@ -46,6 +53,27 @@ pub fn parse(text: &str) -> Result<Settings> {
     Ok(Settings { mask, analysis, display, view, measure, pipeline: Default::default() })
 }
 
+/// Reads a TOML file, or the settings that a picture holds.
 pub fn read(path: &Path) -> Result<Settings> {
-    parse(&read_text(path)?).with_context(|| format!("cannot read the settings in {path:?}"))
+    let is_picture = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
+    let settings = if is_picture { of_picture(path) } else { parse(&read_text(path)?) };
+    settings.with_context(|| format!("cannot read the settings in {path:?}"))
+}
+
+fn of_picture(path: &Path) -> Result<Settings> {
+    let mut head = Vec::new();
+    File::open(path)?.take(PNG_HEAD_BYTES).read_to_end(&mut head)?;
+    parse(png::text(&head, PNG_KEYWORD)?.context("texscope didn't make this picture")?)
+}
+
+/// The settings with one value replaced, as `display.theme=light` says. A value that isn't TOML is taken as text.
+pub fn with_assignment(settings: &Settings, assignment: &str) -> Result<Settings> {
+    let (key, value) = assignment.split_once('=').context("it must be KEY=VALUE, such as display.theme=light")?;
+    let mut all = toml::Value::try_from(settings)?;
+    let place = key.trim().split('.').try_fold(&mut all, |value, name| {
+        Some(value.as_table_mut()?.entry(name).or_insert_with(|| toml::Table::new().into()))
+    });
+    *place.context("there is no such setting")? = value.trim().parse().unwrap_or_else(|_| value.trim().into());
+    let changed: Settings = all.try_into().map_err(|error| anyhow!("{}", error.message().trim_end()))?;
+    Ok(Settings { pipeline: settings.pipeline.clone(), ..changed })
 }

@@ -28,10 +28,16 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 
+    /// An error once it is set.
+    pub fn check(&self) -> Result<()> {
+        ensure!(!self.is_set(), "cancelled");
+        Ok(())
+    }
+
     /// Waits for a job's next result. An error once the task is cancelled.
     pub fn next<T: 'static>(&self, results: &mut Results<T>) -> Result<Option<T>> {
         loop {
-            ensure!(!self.is_set(), "cancelled");
+            self.check()?;
             match results.next_within(PATIENCE)? {
                 Next::Block(block) => return Ok(Some(block)),
                 Next::Finished => return Ok(None),

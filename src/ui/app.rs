@@ -14,7 +14,7 @@ use crate::engine::session::{Event, Session};
 use crate::engine::task::Wake;
 use crate::engine::view::Views;
 use crate::pipeline::Pipeline;
-use crate::signal::settings::{Analysis, PipelineSettings, Plots, Settings, View};
+use crate::signal::settings::{Analysis, Bounded, PipelineSettings, Plots, Settings, View};
 
 /// How far a followed view stays behind the input, so that its newest columns are there when they come into sight.
 const FOLLOW_LAG_S: f64 = 0.04;
@@ -116,6 +116,7 @@ impl App {
                 Event::Opened => {
                     cx.settings.view = View { plots: cx.settings.view.plots, ..View::default() };
                     cx.settings.analysis = Analysis { zoom: None, ..cx.settings.analysis };
+                    cx.settings.display.waveform_gain_db = Bounded::clamped(0);
                     cx.playhead = None;
                 }
                 Event::OpenFailed(input, error) => {
@@ -177,10 +178,11 @@ impl App {
     }
 
     /// The view that the settings name, in `rect`.
-    pub(super) fn plots(&mut self, ui: &mut Ui, rect: Rect) {
-        let rect = Rect::from_min_size(rect.min, rect.size().max(vec2(1.0, 1.0)));
+    pub(super) fn plots(&mut self, ui: &mut Ui, mut rect: Rect) {
         self.cx.areas.clear();
         self.cx.plots_size = rect.size();
+        self.parts.iter_mut().for_each(|part| part.reserve(&mut rect, ui, &mut self.cx));
+        let rect = Rect::from_min_size(rect.min, rect.size().max(vec2(1.0, 1.0)));
         let mut ui = ui.new_child(UiBuilder::new().id_salt("plots").max_rect(rect));
         self.stack.show(&mut ui, rect, &mut self.cx, &mut self.parts);
         let plots = self.cx.settings.view.plots;

@@ -14,7 +14,7 @@ use crate::signal::units::format_hz;
 pub const BOTTOM_HEIGHT: f32 = 22.0;
 const TICK_LENGTH: f32 = 4.0;
 /// The least room for each tick of a vertical ruler.
-const LINE_ROOM: f32 = 30.0;
+const LINE_ROOM: f32 = 25.0;
 /// The width of a digit, with a share of the space between labels.
 const LETTER_ROOM: f32 = 7.0;
 /// Steps of time from a second on, in seconds.

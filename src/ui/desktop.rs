@@ -1,15 +1,15 @@
 //! The window on a desktop.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, anyhow, ensure};
 
 use super::App;
+use super::remembered::Remembered;
 use crate::engine::session::Input;
 use crate::pipeline::{Pipeline, Workload};
 use crate::signal::settings::{Backend, PipelineSettings, Settings};
 
 const NAME: &str = "texscope";
+const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 const FIRST_SIZE: [f32; 2] = [1280.0, 800.0];
 const LEAST_SIZE: [f32; 2] = [720.0, 480.0];
 
@@ -18,8 +18,11 @@ struct Desktop {
     title: String,
 }
 
-/// Shows `input` until the window is closed.
-pub fn run(input: Input, settings: Settings) -> Result<()> {
+/// Shows `input` until the window is closed. `settle` makes the settings from those that are remembered.
+pub fn run(input: Input, settle: impl FnOnce(Settings) -> Result<Settings>) -> Result<()> {
+    let config_folder = dirs::config_dir().map(|folder| folder.join(NAME));
+    let Remembered { size, layout, display, recent } = config_folder.as_deref().map(Remembered::read).unwrap_or_default();
+    let settings = settle(Settings { display, ..Settings::default() })?;
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
@@ -33,14 +36,15 @@ pub fn run(input: Input, settings: Settings) -> Result<()> {
     let pipeline = Pipeline::new(&first, Workload::Open)?;
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
-        .with_inner_size(FIRST_SIZE)
+        .with_icon(eframe::icon_data::from_png_bytes(ICON)?)
+        .with_inner_size(size.map_or(FIRST_SIZE, |size| size.map(|side| side.get() as f32)))
         .with_min_inner_size(LEAST_SIZE);
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
-    let cache: Option<PathBuf> = dirs::cache_dir().map(|folder| folder.join(NAME));
+    let cache = dirs::cache_dir().map(|folder| folder.join(NAME));
     let create = Box::new(|creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(&creation.egui_ctx, pipeline, first, settings, cache);
         app.cx.open(input);
-        app.cx.config_folder = dirs::config_dir().map(|folder| folder.join(NAME));
+        (app.cx.config_folder, app.cx.layout, app.cx.recent) = (config_folder, layout, recent);
         Ok(Box::new(Desktop { app, title: String::new() }) as _)
     });
     eframe::run_native(NAME, options, create)
@@ -50,6 +54,9 @@ pub fn run(input: Input, settings: Settings) -> Result<()> {
 impl eframe::App for Desktop {
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
         self.app.ui(ui);
+        if self.app.cx.key(egui::Modifiers::COMMAND, egui::Key::Q, "Quit") {
+            ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close);
+        }
         let title = self
             .app
             .cx

@@ -1,9 +1,13 @@
 //! The desktop's file dialogs, which wait on a thread of their own. Each gives no path if it was cancelled.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::Workspace;
 use crate::engine::task::Task;
+
+/// A dialog that couldn't be shown looks like one that was cancelled, but sooner than anyone could.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 
 pub type Dialog = Task<Option<PathBuf>>;
 
@@ -12,15 +16,24 @@ pub type Filter = (&'static str, &'static [&'static str]);
 
 /// Asks for a file to read, starting beside the input.
 pub fn pick(cx: &Workspace, title: &'static str, filters: &'static [Filter]) -> Dialog {
-    let folder = input_path(cx).and_then(Path::parent).map(Path::to_owned);
-    cx.spawn("dialog", move |_| Ok(ask(title, filters, folder, None)))
+    start(cx, title, filters, None)
 }
 
 /// Asks where to write, and suggests the input's name with this ending, such as `-spectrum.csv`.
 pub fn save(cx: &Workspace, title: &'static str, filters: &'static [Filter], ending: &str) -> Dialog {
-    let folder = input_path(cx).and_then(Path::parent).map(Path::to_owned);
-    let name = format!("{}{ending}", input_stem(cx));
-    cx.spawn("dialog", move |_| Ok(ask(title, filters, folder, Some(name))))
+    start(cx, title, filters, Some(format!("{}{ending}", input_stem(cx))))
+}
+
+fn start(cx: &Workspace, title: &'static str, filters: &'static [Filter], name: Option<String>) -> Dialog {
+    let (folder, notices) = (input_path(cx).and_then(Path::parent).map(Path::to_owned), cx.notices.clone());
+    cx.spawn("dialog", move |_| {
+        let asked = Instant::now();
+        let path = ask(title, filters, folder, name);
+        if path.is_none() && asked.elapsed() < QUICKEST_CANCEL {
+            notices.fail("This desktop shows no file dialog. Install zenity or xdg-desktop-portal-gtk.".into());
+        }
+        Ok(path)
+    })
 }
 
 /// The path that the dialog in `slot` gave, once. When it has closed, the slot is empty.

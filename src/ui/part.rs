@@ -18,6 +18,9 @@ pub trait Part {
     /// Adds controls to a place, while that is in sight.
     fn ui(&mut self, _place: Place, _ui: &mut Ui, _cx: &mut Workspace) {}
 
+    /// Draws along an edge of the plots' `room`, and takes what it has used off it.
+    fn reserve(&mut self, _room: &mut egui::Rect, _ui: &mut Ui, _cx: &mut Workspace) {}
+
     /// Fills the middle of the window, if `plots` is this part's view.
     fn view(&mut self, _plots: Plots, _ui: &mut Ui, _cx: &mut Workspace) {}
 

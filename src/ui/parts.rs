@@ -9,5 +9,8 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::setup::Setup),
         // The limit line, which is drawn over all traces.
         Box::new(super::mask::MaskPart::default()),
+        Box::new(super::selection::Selecting),
+        Box::new(super::remembered::Remembering::default()),
+        Box::new(super::sharing::Sharing::default()),
     ]
 }

@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 use super::widgets::{self, choice, row, switch, title};
 use super::{Part, Place, Tab, Workspace};
 use crate::signal::settings::*;
-use crate::signal::units::{FLOOR_DB, format_hz, format_si};
+use crate::signal::units::{FLOOR_DB, format_si};
 
 /// The frames that cover each sample. With fewer than two, a short event could fall between frames.
 const OVERLAPS: [usize; 5] = [2, 4, 8, 16, 32];
@@ -105,9 +105,7 @@ fn display(ui: &mut Ui, cx: &mut Workspace) {
         title,
     );
 
-    let axis = cx.frequency_axis();
-    let step_hz = (axis.high - axis.low) / 1000.0;
-    let shown = format!("{} : {}", format_hz(axis.low, step_hz), format_hz(axis.high, step_hz));
+    let shown = super::selection::band_text(cx.frequency_axis().band());
     let tip = "The frequencies in sight, as LOW:HIGH, such as 300:3.4k";
     if let Some(band) = widgets::typed_with(ui, "Band", tip, &shown, str::parse) {
         cx.settings.view.frequencies = Some(band);

@@ -188,6 +188,9 @@ impl Workspace {
 
     /// Takes over all settings but the pipeline's, with their span and selection.
     pub fn apply(&mut self, settings: Settings) {
+        if let Err(why) = settings.analysis.check() {
+            return self.fail(&anyhow::anyhow!(why));
+        }
         self.settings = Settings { pipeline: self.settings.pipeline.clone(), ..settings };
         self.read_view();
     }

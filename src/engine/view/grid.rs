@@ -59,6 +59,12 @@ impl Grid {
         Self { plan, columns: BTreeMap::new(), wanted: 0..0, running: None, spectrum: None, error: None }
     }
 
+    /// The finished columns, without the job.
+    pub(super) fn copy(&self) -> Self {
+        let spectrum = self.spectrum.clone().filter(|_| !self.is_working());
+        Self { columns: self.columns.clone(), spectrum, ..Self::new(self.plan.clone()) }
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

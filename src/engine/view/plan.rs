@@ -39,8 +39,12 @@ impl Subject {
         self.analysis.hop_samples() as u64
     }
 
+    pub(super) fn transform(&self) -> &Arc<Transform> {
+        self.transform.get_or_init(|| Arc::new(Transform::of(&self.analysis)))
+    }
+
     pub(super) fn job(&self, span: Range<u64>) -> Job {
-        let transform = self.transform.get_or_init(|| Arc::new(Transform::of(&self.analysis))).clone();
+        let transform = self.transform().clone();
         let job = Job::spectra(
             self.recording.clone(),
             span,

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Subject;
+use crate::dsp::pixels::bins_under;
 use crate::dsp::totals::Totals;
 use crate::engine::task::Cancel;
 use crate::pipeline::{Done, Pipeline, Priority};
-use crate::signal::{Columns, Levels};
+use crate::signal::settings::Band;
+use crate::signal::units::power_to_db;
+use crate::signal::{Axis, Columns, Levels};
 
 pub struct Spectrum {
     pub subject: Subject,
@@ -88,6 +91,21 @@ pub(super) fn with_nearest_frames(span: &Range<u64>, hop: u64) -> Range<u64> {
 }
 
 impl Spectrum {
+    /// That of one of the recording's channels, if it is in sight.
+    pub fn channel(&self, channel: usize) -> Option<&ChannelSpectrum> {
+        self.channels.get(channel.checked_sub(self.subject.channels.start)?)
+    }
+
+    /// The mean power of a channel's samples, or of the part of it that lies in a band.
+    pub fn rms_dbfs(&self, channel: usize, band: Option<Band>) -> Option<f64> {
+        let own = self.channel(channel)?;
+        let Some(band) = band else { return Some(own.levels.rms_dbfs(self.span.end - self.span.start)) };
+        let (info, bins, transform) = (self.subject.recording.info(), self.subject.bins(), self.subject.transform());
+        let inside = bins_under(&bins, &Axis::linear(band.low_hz, band.high_hz), 1).pop()?;
+        let density = |bin| f64::from(own.mean[bin]) * transform.density_factor(bin, info.layout.format.iq, info.rate_hz);
+        Some(power_to_db(inside.map(density).sum::<f64>() * bins.step_hz))
+    }
+
     /// Reads the span for its spectrum alone.
     pub(super) fn compute(
         pipeline: &Pipeline,

@@ -48,9 +48,15 @@ impl Views {
         Self::with(Runner { pipeline, wake, watched: true, cache })
     }
 
-    /// For one picture.
-    pub fn still(pipeline: Pipeline, wake: Wake) -> Self {
-        Self::with(Runner { pipeline, wake, watched: false, cache: None })
+    /// For one picture, which may begin with a [`Views::copy`].
+    pub fn still(pipeline: Pipeline, wake: Wake, copy: Option<Self>) -> Self {
+        let runner = Runner { pipeline, wake, watched: false, cache: None };
+        Self { runner: runner.clone(), ..copy.unwrap_or_else(|| Self::with(runner)) }
+    }
+
+    /// The columns in sight, without any job.
+    pub fn copy(&self) -> Self {
+        Self { subject: self.subject.clone(), detail: self.grid().map(Grid::copy), ..Self::with(self.runner.clone()) }
     }
 
     fn with(runner: Runner) -> Self {
@@ -138,9 +144,10 @@ impl Views {
 
     fn plan(&self, subject: &Subject, columns: Columns, pixels: usize, axis: Option<(Axis, usize)>) -> Plan {
         let bytes = pixels * subject.channels.len() * subject.bins().bins * 2 * size_of::<f32>();
+        let has_every_bin = self.grid().is_some_and(|grid| grid.plan().rows == Rows::EveryBin);
         let rows = match axis {
             None => Rows::None,
-            Some(_) if self.runner.watched && bytes <= EVERY_BIN_BYTES => Rows::EveryBin,
+            Some(_) if (self.runner.watched || has_every_bin) && bytes <= EVERY_BIN_BYTES => Rows::EveryBin,
             Some((axis, height)) => Rows::for_pixels(&bins_under(&subject.bins(), &axis, height)),
         };
         Plan { subject: subject.clone(), columns, rows }

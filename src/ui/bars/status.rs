@@ -81,6 +81,8 @@ fn back_end(ui: &mut Ui, cx: &Workspace) {
     let in_force = cx.session.pipeline().in_force();
     let name = if in_force.backend == Backend::Cuda {
         format!("CUDA on {}", in_force.devices.join(", "))
+    } else if in_force.fallback.is_some() {
+        "CPU (no usable GPU)".into()
     } else {
         "CPU".into()
     };

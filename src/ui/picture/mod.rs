@@ -35,8 +35,6 @@ pub use raster::Rasteriser;
 
 /// The height of the line above the plots, in points.
 pub const HEADER_HEIGHT: f32 = 28.0;
-/// The name of the PNG's text that holds its settings.
-pub const SETTINGS_KEYWORD: &str = "texscope settings";
 /// Smaller than this, there would be no room for a plot between the rulers.
 const LEAST_SIZE: [u32; 2] = [200, 150];
 /// How long to wait for a result before looking at the progress again.
@@ -165,7 +163,12 @@ pub struct Picture {
 
 impl Request {
     /// Reads the span and draws it. `progress` is told now and then which part is done, and an error from it ends all.
-    pub fn render(self, mut progress: impl FnMut(f32) -> Result<()>) -> Result<Picture> {
+    pub fn render(self, progress: impl FnMut(f32) -> Result<()>) -> Result<Picture> {
+        self.render_from(None, progress)
+    }
+
+    /// Likewise, beginning with what a window has computed.
+    pub(super) fn render_from(self, computed: Option<Views>, mut progress: impl FnMut(f32) -> Result<()>) -> Result<Picture> {
         let Self { pipeline, recording, span, settings, size, pixels_per_point } = self;
         // The columns depend on the span's length, so samples are kept until that is certain.
         let _kept = recording.hold(span.start.saturating_sub(settings.analysis.fft.get() as u64 * 2));
@@ -187,7 +190,7 @@ impl Request {
         let mut app = App::with(Workspace::new(
             canvas.ctx.clone(),
             session,
-            Views::still(pipeline, wake),
+            Views::still(pipeline, wake, computed),
             settings.clone(),
             true,
         ));
@@ -196,7 +199,7 @@ impl Request {
         while settled < SETTLING_FRAMES {
             let was_arriving = is_arriving();
             canvas.frame(|ui| draw(ui, &mut app));
-            if let Some(why) = app.cx.views.error().or(app.cx.notices.first_error()) {
+            if let Some(why) = app.cx.views.error().map(str::to_owned).or(app.cx.notices.first_error()) {
                 bail!("{why}");
             }
             settled = if was_arriving || app.is_working() { 0 } else { settled + 1 };
@@ -252,6 +255,6 @@ impl Picture {
     /// The bytes of a PNG file that holds the picture, its settings and any further `chunks`.
     pub fn to_png(&self, chunks: &[png::Chunk]) -> Result<Vec<u8>> {
         let settings = settings_file::to_toml(&self.settings)?;
-        png::encode(self.image.resolution(), self.image.as_raw(), &[(SETTINGS_KEYWORD, &settings)], chunks)
+        png::encode(self.image.resolution(), self.image.as_raw(), &[(settings_file::PNG_KEYWORD, &settings)], chunks)
     }
 }
