@@ -8,7 +8,7 @@ use texscope::source::{ENDLESS, Growth, LinkState, Purpose, Recording, audio};
 use crate::common::program::Folder;
 use crate::common::reference::assert_near;
 use crate::common::signals::RATE;
-use crate::sound_server::{Server, TRIES_FOR_UNBROKEN_SOUND, isolated};
+use crate::sound_server::{Server, TONE_HZ, TRIES_FOR_UNBROKEN_SOUND, isolated};
 use crate::{amplitude, until, values, worst_click};
 
 fn grow_by(recording: &dyn Recording, samples: u64) {
@@ -41,8 +41,8 @@ fn a_tone_arrives_at_its_level_with_no_click() {
             (RATE, 2, "f32".into())
         );
         let left: Vec<f64> = values(&*recording, 0, 96000).into_iter().step_by(2).collect();
-        assert_near(amplitude(&left, 1000.0 / RATE), 0.5, 1e-6);
-        assert!(worst_click(&left, &[1000.0]) < 1e-6);
+        assert_near(amplitude(&left, TONE_HZ / RATE), 0.5, 1e-6);
+        assert!(worst_click(&left, &[TONE_HZ]) < 1e-6);
         assert_eq!(recording.gaps(0..ENDLESS), []);
     });
 }

@@ -13,6 +13,8 @@ mod pipes;
 mod playback;
 mod rtl_tcp;
 #[cfg(feature = "audio")]
+mod soak;
+#[cfg(feature = "audio")]
 mod sound_server;
 mod spool;
 

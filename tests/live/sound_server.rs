@@ -14,6 +14,8 @@ use crate::until;
 
 const FOLDER: &str = "TEXSCOPE_TEST_SOUND_FOLDER";
 const SINK: &str = "sink_name=t rate=48000 channels=2 format=float32le norewinds=1";
+/// A prime, so that no loss shorter than a second leaves the tone's phase as it was.
+pub const TONE_HZ: f64 = 997.0;
 /// A machine that starves the server makes it click in earnest, so a test of unbroken sound has this many tries.
 pub const TRIES_FOR_UNBROKEN_SOUND: usize = 3;
 
@@ -79,11 +81,11 @@ impl Server {
         kill_process(Pid::from_child(&self.0.0), signal).unwrap();
     }
 
-    /// Plays a tone of 1 kHz with an amplitude of a half, for good, with another program.
+    /// Plays [`TONE_HZ`] with an amplitude of a half, for good, with another program.
     pub fn play_tone(&self) -> Helper {
         let mut player = pacat("--playback", "--latency-msec=1000").stdin(Stdio::piped()).spawn().unwrap();
         let mut input = player.stdin.take().unwrap();
-        let tone = crate::common::signals::sine(1000.0, 0.5, 4800);
+        let tone = crate::common::signals::sine(TONE_HZ, 0.5, RATE as usize);
         let tone: Vec<u8> = tone.iter().flat_map(|value| (*value as f32).to_le_bytes()).collect();
         let feed = move || while std::io::Write::write_all(&mut input, &tone).is_ok() {};
         std::thread::Builder::new().spawn(feed).unwrap();
