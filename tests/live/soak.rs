@@ -29,7 +29,12 @@ fn status(name: &str) -> u64 {
 }
 
 /// Analyses from `next` on with random settings, and returns where it got to.
-fn run_job(pipeline: &Pipeline, recording: &Arc<dyn Recording>, mut next: u64, rng: &mut fastrand::Rng) -> u64 {
+fn run_job(
+    pipeline: &Pipeline,
+    recording: &Arc<dyn Recording>,
+    mut next: u64,
+    rng: &mut fastrand::Rng,
+) -> u64 {
     let fft = 1usize << rng.u32(6..=14);
     let window = rng.choice(Window::FIXED).unwrap();
     let transform = Arc::new(Transform::new(fft.to_string().parse().unwrap(), fft >> rng.u32(1..=3), window));
@@ -64,7 +69,8 @@ fn capture_loses_nothing_and_keeps_its_size_while_settings_change() {
         while started.elapsed().as_secs_f64() < 60.0 * minutes {
             let first = next.saturating_sub(2);
             (next, jobs) = (run_job(&pipeline, &recording, next, &mut rng), jobs + 1);
-            let left: Vec<f64> = values(&*recording, first, (next - first) as usize).into_iter().step_by(2).collect();
+            let left: Vec<f64> =
+                values(&*recording, first, (next - first) as usize).into_iter().step_by(2).collect();
             clicks += usize::from(worst_click(&left, &[TONE_HZ]) > 1e-6);
             pipeline.configure(&PipelineSettings::default()).unwrap();
             // The kernel counts a thread for a moment after it was joined.
@@ -73,7 +79,8 @@ fn capture_loses_nothing_and_keeps_its_size_while_settings_change() {
                 sizes.push([status("RssAnon") >> 10, status("Threads")]);
             }
         }
-        let (behind_s, gaps) = (started.elapsed().as_secs_f64() - next as f64 / RATE, recording.gaps(0..ENDLESS));
+        let (behind_s, gaps) =
+            (started.elapsed().as_secs_f64() - next as f64 / RATE, recording.gaps(0..ENDLESS));
         let changes = jobs * (PIPELINE_CHANGES_PER_JOB + 1);
         println!("{next} samples, {behind_s:.2} s behind the clock, {jobs} analyses, {changes} pipelines");
         println!("{clicks} clicks, gaps {gaps:?}");
@@ -81,7 +88,11 @@ fn capture_loses_nothing_and_keeps_its_size_while_settings_change() {
             let all = || sizes.iter().map(move |size| size[figure]);
             all().min().unwrap_or(0)..=all().max().unwrap_or(0)
         });
-        println!("once settled: {memory:?} MiB, {threads:?} threads; first {:?}, last {:?}", sizes.first(), sizes.last());
+        println!(
+            "once settled: {memory:?} MiB, {threads:?} threads; first {:?}, last {:?}",
+            sizes.first(),
+            sizes.last()
+        );
         assert!(gaps.is_empty() && clicks == 0 && behind_s < 2.0);
         assert!(memory.end() - memory.start() <= MEMORY_SLACK_MIB && threads.start() == threads.end());
     });

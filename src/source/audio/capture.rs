@@ -15,7 +15,7 @@ use crate::source::spool::{Closed, Writer};
 use crate::source::{Info, Purpose, Recording};
 
 /// A sound server keeps only one period for us, and loses the rest, so a short one loses samples on a busy machine.
-const WINDOW_PERIOD: Duration = Duration::from_millis(100);
+const WINDOW_PERIOD: Duration = Duration::from_millis(60);
 const COMMAND_PERIOD: Duration = Duration::from_millis(400);
 /// How much the callback's queue holds: the pieces that the [`LossMeter`] holds back, and a slow write to disk.
 const QUEUE: Duration = Duration::from_secs(4);

@@ -114,10 +114,11 @@ fn make_cookie() -> Result<()> {
 
 fn all(host: &cpal::Host, direction: Direction) -> Result<Vec<cpal::Device>> {
     let devices = if direction == Direction::Input { host.input_devices() } else { host.output_devices() };
-    // ALSA's null device has no clock.
-    Ok(devices?
-        .filter(|device| device.id().is_ok_and(|id| id != cpal::DeviceId::new(HostId::Alsa, "null")))
-        .collect())
+    // ALSA also lists its converters, and a null device that has no clock.
+    let is_real = |device: &cpal::Device| {
+        device.id().is_ok_and(|id| id.host() != HostId::Alsa || id.id().contains("CARD="))
+    };
+    Ok(devices?.filter(is_real).collect())
 }
 
 fn describe(device: &cpal::Device) -> Device {

@@ -125,7 +125,11 @@ impl Recording for Generator {
                 #[inline(always)]
                 || self.compute(first - skipped as u64, &mut values),
             );
-            samples::encode(layout.format, values[skipped * values_per_sample..].iter().copied(), now);
+            samples::encode_slice(
+                layout.format,
+                &values[skipped * values_per_sample..][..samples * values_per_sample],
+                now,
+            );
             (first, into) = (first + samples as u64, later);
         }
         Ok(())
