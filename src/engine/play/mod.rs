@@ -47,6 +47,8 @@ pub struct Status {
     /// The recording's sample that is being heard. After a seek it is the one sought, until that is heard.
     pub position: u64,
     pub has_ended: bool,
+    /// Why it ended early.
+    pub error: Option<String>,
     /// Why nothing is heard.
     pub notice: Option<String>,
 }
@@ -65,17 +67,15 @@ impl Playback {
         let playback = Self(shared.clone());
         std::thread::Builder::new().name("playback".into()).spawn(move || {
             let outcome = Player::new(recording, from, &shared, &request).run();
-            let status = &mut shared.lock().status;
-            status.has_ended = true;
-            if let Err(error) = outcome {
-                status.notice = Some(format!("{error:#}"));
-            }
+            shared.lock().status.error = outcome.err().map(|error| format!("{error:#}"));
         })?;
         Ok(playback)
     }
 
     pub fn status(&self) -> Status {
-        self.0.lock().status.clone()
+        // The thread holds the only other handle.
+        let has_ended = Arc::strong_count(&self.0) == 1;
+        Status { has_ended, ..self.0.lock().status.clone() }
     }
 
     pub fn seek(&self, sample: u64) {

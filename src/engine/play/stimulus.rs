@@ -47,6 +47,8 @@ impl PlayFlags {
 
 /// The generator, playing. Dropping it fades it out.
 pub struct Stimulus {
+    pub spec: Spec,
+    pub device: String,
     flags: Arc<Flags>,
     thread: Option<JoinHandle<Result<()>>>,
 }
@@ -63,7 +65,8 @@ impl Stimulus {
         let text = input.strip_prefix(generator::PREFIX);
         let text =
             text.with_context(|| format!("--play takes a signal such as gen:sine:1k, not {input:?}"))?;
-        let Spec { options, .. } = text.parse().map_err(|why| anyhow!("cannot play {input:?}: {why}"))?;
+        let spec: Spec = text.parse().map_err(|why| anyhow!("cannot play {input:?}: {why}"))?;
+        let options = &spec.options;
         let parts = if options.iq || options.format.is_some_and(|format| format.iq) { 2 } else { 1 };
         let channels =
             options.channels.map(Channels::get).or((parts == 2).then_some(1)).map(|count| count * parts);
@@ -86,7 +89,7 @@ impl Stimulus {
         let thread = std::thread::Builder::new().name("stimulus".into());
         let thread = thread
             .spawn(move || play(&generator, (peak_dbfs - DEFAULT_LEVEL_DBFS).max(0.0), output, &told))?;
-        Ok(Self { flags, thread: Some(thread) })
+        Ok(Self { spec, device: device.into(), flags, thread: Some(thread) })
     }
 
     fn steady(mut self) -> Result<Self> {

@@ -21,7 +21,7 @@ use self::voice::Voice;
 use super::{ENDLESS, Extent, Growth, Info, Purpose, Recording};
 use crate::dsp::samples;
 use crate::signal::settings::InputOptions;
-use crate::signal::{Encoding, Layout, SampleFormat};
+use crate::signal::Layout;
 
 /// What starts the name of a generated input.
 pub const PREFIX: &str = "gen:";
@@ -39,12 +39,12 @@ impl Generator {
     pub fn open(text: &str, options: &InputOptions, purpose: Purpose) -> Result<Self> {
         let name = format!("{PREFIX}{text}");
         let generator = text.parse().and_then(|spec| Self::new(&name, &spec, options, purpose));
-        generator.map_err(|why| anyhow!("cannot generate {name:?}: {why}"))
+        generator.map_err(|why| anyhow!(why).context(format!("cannot generate {name:?}")))
     }
 
     fn new(name: &str, spec: &Spec, options: &InputOptions, purpose: Purpose) -> Result<Self, String> {
         let own = &spec.options;
-        let mut format = options.format.or(own.format).unwrap_or(SampleFormat::real(Encoding::F32));
+        let mut format = options.format.or(own.format).unwrap_or(DEFAULT_FORMAT);
         format.iq |= options.iq || own.iq;
         let channels = options.channels.or(own.channels).map_or(1, |channels| channels.get());
         let rate_hz = options.rate_hz.or(own.rate_hz).unwrap_or(DEFAULT_RATE_HZ);

@@ -8,11 +8,13 @@ use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
 use crate::signal::settings::{InputOptions, parse_center_hz, parse_rate_hz};
 use crate::signal::units::{FLOOR_DB, parse_hz, parse_number};
+use crate::signal::{Encoding, SampleFormat};
 
 /// Loud enough to measure, and safe to play.
 pub const DEFAULT_LEVEL_DBFS: f64 = -20.0;
-pub const MAX_LEVEL_DBFS: f64 = 60.0;
+const MAX_LEVEL_DBFS: f64 = 60.0;
 pub const DEFAULT_RATE_HZ: f64 = 48000.0;
+pub const DEFAULT_FORMAT: SampleFormat = SampleFormat::real(Encoding::F32);
 /// The most signals in a spec, and frequencies in `tones`.
 pub const MAX_PARTS: usize = 256;
 
@@ -63,6 +65,12 @@ pub struct Parameter {
 pub enum Unit {
     Hz,
     Seconds,
+}
+
+impl Unit {
+    pub fn parse(self, text: &str) -> Result<f64, String> {
+        if self == Self::Hz { parse_hz(text) } else { parse_seconds(text) }
+    }
 }
 
 const fn hz(name: &'static str, default: f64) -> Parameter {
@@ -130,14 +138,13 @@ impl Signal {
             return Err(format!("too many values; the form is {shape}{}@LEVEL", names.format("")));
         }
         for (text, parameter) in values.into_iter().zip(signal.parameters()) {
-            let value = if parameter.unit == Unit::Hz { parse_hz(text) } else { parse_seconds(text) };
-            signal.values.push(value.map_err(|why| format!("the {} {why}", parameter.name))?);
+            signal.values.push(parameter.unit.parse(text).map_err(|why| format!("the {} {why}", parameter.name))?);
         }
         Ok(signal)
     }
 }
 
-fn parse_level(text: &str) -> Result<f64, String> {
+pub fn parse_level(text: &str) -> Result<f64, String> {
     let lower = text.trim().to_ascii_lowercase();
     let level = parse_number(lower.trim_end_matches("fs").trim_end_matches("db")).ok();
     level.filter(|level| (FLOOR_DB..=MAX_LEVEL_DBFS).contains(level)).ok_or_else(|| {
