@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::flags::{INPUT_HELP, SettingsFlags};
+use crate::engine::play::PlayFlags;
 use crate::signal::settings::InputOptions;
 
 #[derive(clap::Args)]
@@ -16,6 +17,8 @@ pub struct Arguments {
     options: InputOptions,
     #[command(flatten)]
     settings: SettingsFlags,
+    #[command(flatten)]
+    play: PlayFlags,
 }
 
 #[cfg(feature = "window")]
@@ -25,6 +28,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let name = arguments.input.clone().unwrap_or_else(|| crate::ui::DEMO.into());
     crate::ui::desktop::run(
         Input { name, options: arguments.options.clone() },
+        &arguments.play,
         |remembered| arguments.settings.over(remembered),
     )?;
     Ok(Outcome::Done)

@@ -12,6 +12,7 @@ pub mod pixels;
 pub mod samples;
 pub mod sums;
 pub mod tone;
+pub mod simd;
 pub mod totals;
 pub mod transform;
 pub mod window;

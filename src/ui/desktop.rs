@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::App;
 use super::remembered::Remembered;
+use crate::engine::play::PlayFlags;
 use crate::engine::session::Input;
 use crate::pipeline::{Pipeline, Workload};
 use crate::signal::settings::{Backend, PipelineSettings, Settings};
@@ -19,8 +20,8 @@ struct Desktop {
 }
 
 /// Shows `input` until the window is closed. `settle` makes the settings from those that are remembered.
-pub fn run(input: Input, settle: impl FnOnce(Settings) -> Result<Settings>) -> Result<()> {
-    let config_folder = dirs::config_dir().map(|folder| folder.join(NAME));
+pub fn run(input: Input, play: &PlayFlags, settle: impl FnOnce(Settings) -> Result<Settings>) -> Result<()> {
+    let config_folder = crate::engine::settings_file::folder();
     let Remembered { size, layout, display, recent } = config_folder.as_deref().map(Remembered::read).unwrap_or_default();
     let settings = settle(Settings { display, ..Settings::default() })?;
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
@@ -34,6 +35,7 @@ pub fn run(input: Input, settle: impl FnOnce(Settings) -> Result<Settings>) -> R
     let backend = if settings.pipeline.backend == Backend::Cuda { Backend::Cuda } else { Backend::Cpu };
     let first = PipelineSettings { backend, ..settings.pipeline.clone() };
     let pipeline = Pipeline::new(&first, Workload::Open)?;
+    let stimulus = play.start()?;
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
         .with_icon(eframe::icon_data::from_png_bytes(ICON)?)
@@ -45,6 +47,7 @@ pub fn run(input: Input, settle: impl FnOnce(Settings) -> Result<Settings>) -> R
         let mut app = App::new(&creation.egui_ctx, pipeline, first, settings, cache);
         app.cx.open(input);
         (app.cx.config_folder, app.cx.layout, app.cx.recent) = (config_folder, layout, recent);
+        app.cx.stimulus = stimulus;
         Ok(Box::new(Desktop { app, title: String::new() }) as _)
     });
     eframe::run_native(NAME, options, create)

@@ -12,6 +12,7 @@ pub mod desktop;
 pub mod dialog;
 mod keys;
 mod mask;
+mod live;
 mod navigator;
 mod notices;
 mod opener;

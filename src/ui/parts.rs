@@ -12,5 +12,11 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::selection::Selecting),
         Box::new(super::remembered::Remembering::default()),
         Box::new(super::sharing::Sharing::default()),
+        // Live inputs, the generator and playback.
+        Box::new(super::live::Transport::default()),
+        Box::new(super::live::GeneratorPanel::default()),
+        Box::new(super::live::LiveInputs::default()),
+        Box::new(super::live::Radio::default()),
+        Box::new(super::live::LoopBack::default()),
     ]
 }

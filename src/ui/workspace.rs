@@ -10,6 +10,7 @@ use super::bars::{Arrangement, History};
 use super::keys::Keys;
 use super::notices::Notices;
 use super::{Navigator, PlotArea};
+use crate::engine::play::Stimulus;
 use crate::engine::session::{Input, Session};
 use crate::engine::task::{Cancel, Task};
 use crate::engine::view::{Spectrum, Views};
@@ -42,6 +43,8 @@ pub struct Workspace {
     pub selection: Option<Selection>,
     /// The sample that is being played. While it is set, the spectrum is that of the moment.
     pub playhead: Option<u64>,
+    /// What `--play` has started, until its panel takes it over.
+    pub stimulus: Option<Stimulus>,
     /// A picture is being drawn, and not a window: there are no controls, and nothing may depend on the clock.
     pub still: bool,
     /// Why the last pipeline settings were refused.
@@ -70,6 +73,7 @@ impl Workspace {
             nav: Navigator::default(),
             selection: None,
             playhead: None,
+            stimulus: None,
             still,
             pipeline_error: None,
             config_folder: None,

@@ -151,8 +151,7 @@ fn a_bad_spec_names_the_part_that_is_wrong() {
         ("sine,rate=0", "in \"rate=0\""),
         ("sine,colour=red", "in \"colour=red\", there is no such option"),
     ] {
-        let error =
-            Generator::open(spec, &InputOptions::default(), Purpose::Command).err().unwrap();
+        let error = Generator::open(spec, &InputOptions::default(), Purpose::Command).err().unwrap();
         let error = format!("{error:#}");
         assert!(error.contains(wanted), "{error}");
     }

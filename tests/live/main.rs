@@ -2,6 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/window.rs"]
+#[allow(dead_code, reason = "each test program uses its own part")]
+mod driver;
 
 #[cfg(feature = "audio")]
 mod capture;
@@ -14,9 +17,10 @@ mod playback;
 mod rtl_tcp;
 #[cfg(feature = "audio")]
 mod soak;
-#[cfg(feature = "audio")]
+#[cfg_attr(not(feature = "audio"), expect(dead_code, reason = "no test starts the server"))]
 mod sound_server;
 mod spool;
+mod window;
 
 use std::f64::consts::TAU;
 use std::time::{Duration, Instant};

@@ -20,8 +20,9 @@ pub use self::spec::*;
 use self::voice::Voice;
 use super::{ENDLESS, Extent, Growth, Info, Purpose, Recording};
 use crate::dsp::samples;
-use crate::signal::settings::InputOptions;
+use crate::dsp::simd::vectorised;
 use crate::signal::Layout;
+use crate::signal::settings::InputOptions;
 
 /// What starts the name of a generated input.
 pub const PREFIX: &str = "gen:";
@@ -121,7 +122,7 @@ impl Recording for Generator {
             let skipped = (first % CHUNK as u64) as usize;
             let samples = (CHUNK - skipped).min(into.len() / layout.stride());
             let (now, later) = into.split_at_mut(samples * layout.stride());
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || self.compute(first - skipped as u64, &mut values),
             );

@@ -138,7 +138,9 @@ impl Signal {
             return Err(format!("too many values; the form is {shape}{}@LEVEL", names.format("")));
         }
         for (text, parameter) in values.into_iter().zip(signal.parameters()) {
-            signal.values.push(parameter.unit.parse(text).map_err(|why| format!("the {} {why}", parameter.name))?);
+            signal
+                .values
+                .push(parameter.unit.parse(text).map_err(|why| format!("the {} {why}", parameter.name))?);
         }
         Ok(signal)
     }
