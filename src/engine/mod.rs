@@ -18,3 +18,4 @@ pub mod span;
 pub mod task;
 pub mod tuning;
 pub mod view;
+pub mod zoom;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::span;
-use crate::pipeline::{Pipeline, Workload};
+use super::{span, zoom};
+use crate::pipeline::{Edges, Pipeline, Workload};
 use crate::signal::settings::Settings;
 use crate::source::{Hold, Recording};
 
@@ -34,9 +34,18 @@ impl Pass {
         let layout = input.recording.info().layout;
         let samples = span::expected_samples(&*input.recording, &input.span).unwrap_or(0);
         let overlap = settings.analysis.fft.get() as f64 / settings.analysis.hop_samples() as f64;
-        let values = samples as f64 * (layout.channels * layout.format.parts() * transforms) as f64 * overlap;
+        let passes = match settings.analysis.zoom {
+            // The filter costs about as much as one transform, and leaves a part of the samples for the others.
+            Some(zoom) => 1.0 + transforms as f64 * overlap * zoom.span_hz / input.recording.info().rate_hz,
+            None => transforms as f64 * overlap,
+        };
+        let values = samples as f64 * (layout.channels * layout.format.parts()) as f64 * passes;
         let pipeline = Pipeline::new(&settings.pipeline, Workload::Values(values))?;
-        Ok(Self { pipeline, signal: input.clone(), input, hold })
+        let signal = match settings.analysis.zoom {
+            Some(zoom) => zoom::apply(&pipeline, input.clone(), zoom, Edges::Silence)?,
+            None => input.clone(),
+        };
+        Ok(Self { pipeline, signal, input, hold })
     }
 
     /// Says that every job has started, so that what all of them have read may be forgotten.

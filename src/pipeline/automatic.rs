@@ -48,6 +48,8 @@ pub(super) fn slots(backend: Backend, streams: usize) -> usize {
 
 pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> usize {
     const LIVE_BLOCKS_PER_SECOND: f64 = 60.0;
+    /// Keeps progress smooth and cancelling quick where each sample is computed from many.
+    const MOST_STORED_SAMPLES: u64 = 1 << 24;
     let info = job.recording.info();
     let usual_bytes = if backend == Backend::Cuda { 4 << 20 } else { 1 << 20 };
     let bytes = tuned.map_or(usual_bytes, |tuned| tuned.block_bytes);
@@ -58,7 +60,7 @@ pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> u
     if job.priority == Priority::Live {
         samples = samples.min(((info.rate_hz / LIVE_BLOCKS_PER_SECOND) as usize).next_power_of_two());
     }
-    BlockSize::clamped(samples).get()
+    BlockSize::clamped(samples.min((MOST_STORED_SAMPLES / job.recording.cost()) as usize)).get()
 }
 
 /// The block size that is used when `asked` is: a live picture never waits over a second for a block to fill.

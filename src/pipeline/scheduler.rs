@@ -53,6 +53,12 @@ impl Pipeline {
         Self::with_setup(Setup::on(devices, settings))
     }
 
+    /// Another pipeline on the same devices, with the settings now in force, for jobs that this one's workers wait on.
+    pub fn sibling(&self) -> Result<Self> {
+        let setup = self.shared().lock().setup.clone();
+        Self::with_setup(setup)
+    }
+
     fn with_setup(setup: Setup) -> Result<Self> {
         let state = State {
             setup: setup.clone(),

@@ -40,6 +40,16 @@ pub trait Recording: Send + Sync {
         Vec::new()
     }
 
+    /// If its samples are computed from another recording's: how many of those in a channel weren't finite so far.
+    fn nonfinite(&self, _channel: usize) -> u32 {
+        0
+    }
+
+    /// How many stored samples are read for each of its own.
+    fn cost(&self) -> u64 {
+        1
+    }
+
     /// The controls of the device that it comes from, if it does.
     fn link(&self) -> Option<&Link> {
         None
