@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::flags::{INPUT_HELP, Input, SettingsFlags};
 use super::{Outcome, terminal};
-use crate::engine::span;
+use crate::engine::{settings_file, span};
+use crate::engine::task::Cancel;
 use crate::engine::tuning::{
-    Figures, Limit, Load, LoadWork, Setting, Sweep, Trial, Verdict, remembered, trace,
+    Figures, Limit, Load, LoadWork, Setting, Sweep, TimingCost, Trial, Verdict, remembered, trace,
 };
 use crate::output;
 use crate::pipeline::{Pipeline, Workload};
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// Don't keep the best setting for the window
     #[arg(long)]
     no_remember: bool,
+    /// Instead of the grid, measure how much throughput the Tuning view's timing costs at one setting
+    #[arg(long, conflicts_with_all = ["latency_budget", "trace"])]
+    timing_cost: bool,
     #[command(flatten)]
     format: terminal::Format,
     #[command(flatten)]
@@ -77,18 +81,32 @@ impl From<&Trial> for TrialReport {
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let settings = arguments.settings.resolve()?;
-    let cancelled = terminal::on_interrupt(Duration::ZERO)?;
+    terminal::on_interrupt(Duration::ZERO)?;
     let load = load(arguments, &settings)?;
+    let pipeline = Pipeline::new(&settings.pipeline, Workload::Open)?;
+    if arguments.timing_cost {
+        arguments.format.print(&TimingCost::measure(&pipeline, &load)?, timing_cost_text)?;
+    } else {
+        tune(arguments, &settings, &pipeline, load)?;
+    }
+    Ok(Outcome::Done)
+}
+
+fn timing_cost_text(TimingCost { setting, samples_per_second, cost_quartiles }: &TimingCost) -> String {
+    let (speed, [low, median, high]) = (format_si(*samples_per_second, "S/s"), cost_quartiles.map(|cost| 100.0 * cost));
+    format!("{setting}: {speed}. Timing costs {median:.1}% of that (quartiles {low:.1}% and {high:.1}%).")
+}
+
+fn tune(arguments: &Arguments, settings: &Settings, pipeline: &Pipeline, load: Load) -> Result<()> {
     let inputs = arguments.settings.inputs(load.info());
     if let Some(path) = &arguments.trace {
         // A path that can't be written should fail before the trials, not after them.
         output::Staged::create(path, &inputs)?;
     }
     let budget_s = arguments.latency_budget.map(Seconds::get);
-    let pipeline = Pipeline::new(&settings.pipeline, Workload::Open)?;
-    let mut sweep = Sweep::plan(&pipeline, &settings.pipeline, load)?;
+    let mut sweep = Sweep::plan(pipeline, &settings.pipeline, load)?;
     let bar = terminal::progress(Some(sweep.cells() as u64));
-    sweep.run(&pipeline, budget_s, &cancelled, |sweep| bar.set_position(sweep.cells_done() as u64))?;
+    sweep.run(pipeline, budget_s, &Cancel::default(), |sweep| bar.set_position(sweep.cells_done() as u64))?;
     drop(bar);
 
     let mut report = Report::of(&sweep, budget_s);
@@ -96,16 +114,16 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         trace::write(&best.reading.timeline, path, &inputs)?;
     }
     if !arguments.no_remember
-        && let Some((path, (device, tuned))) = remembered::path().zip(remembered::entry(&sweep, budget_s))
+        && let Some((folder, (device, tuned))) = settings_file::folder().zip(remembered::entry(&sweep, budget_s))
     {
+        let path = folder.join(remembered::FILE_NAME);
         match remembered::write(&path, device, Some(tuned)) {
-            Ok(()) => report.remembered = Some(path.display().to_string()),
+            Ok(_) => report.remembered = Some(path.display().to_string()),
             Err(error) => report.warnings.push(format!("the best setting was not remembered: {error:#}")),
         }
     }
     terminal::warn(&report.warnings);
-    arguments.format.print(&report, |report| report.text(&sweep))?;
-    Ok(Outcome::Done)
+    arguments.format.print(&report, |report| report.text(&sweep))
 }
 
 fn load(arguments: &Arguments, settings: &Settings) -> Result<Load> {

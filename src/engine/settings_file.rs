@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
@@ -34,6 +34,11 @@ struct Stored {
 #[derive(Deserialize)]
 struct Version {
     version: Option<u32>,
+}
+
+/// Where what is remembered for the user is kept.
+pub fn folder() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("texscope"))
 }
 
 pub fn to_toml(settings: &Settings) -> Result<String> {

@@ -47,10 +47,14 @@ pub fn format_hz(hz: f64, resolution_hz: f64) -> String {
         .into_iter()
         .find(|(unit, _)| hz.abs() >= *unit)
         .unwrap_or((1.0, "Hz"));
-    let decimals = ((unit / resolution_hz).log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;
-    let digits = format!("{:.decimals$}", hz / unit);
+    format!("{} {name}", fewest_digits(hz / unit, resolution_hz / unit))
+}
+
+fn fewest_digits(value: f64, resolution: f64) -> String {
+    let decimals = (-resolution.log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;
+    let digits = format!("{value:.decimals$}");
     let digits = if decimals > 0 { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-    format!("{} {name}", if digits == "-0" { "0" } else { digits })
+    if digits == "-0" { "0" } else { digits }.into()
 }
 
 /// Writes a size in binary units, as `1.5 MiB`.
@@ -60,12 +64,28 @@ pub fn format_bytes(bytes: u64) -> String {
 
 /// Writes three digits and the prefix that suits them, as `1.25 GS/s` or `43.0 µs`.
 pub fn format_si(value: f64, unit: &str) -> String {
-    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
     if !value.is_normal() {
         return format!("0 {unit}");
     }
+    let (exponent, scale, prefix) = si_prefix(value);
+    let decimals = 2 - exponent.rem_euclid(3) as usize;
+    format!("{:.decimals$} {prefix}{unit}", value / scale)
+}
+
+/// Likewise, with just the digits that show a step of `resolution`.
+pub fn format_si_tick(value: f64, resolution: f64, unit: &str) -> String {
+    if value.abs() < resolution / 2.0 {
+        return "0".into();
+    }
+    let (_, scale, prefix) = si_prefix(value);
+    format!("{} {prefix}{unit}", fewest_digits(value / scale, resolution / scale))
+}
+
+/// A value's power of ten, and the size and symbol of its prefix.
+fn si_prefix(value: f64) -> (i32, f64, &'static str) {
+    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
     // From 999.5 on, rounding carries into the next power of ten.
     let exponent = ((value.abs() / 0.9995).log10().floor() as i32).clamp(-9, 14);
-    let (thousands, decimals) = (exponent.div_euclid(3), 2 - exponent.rem_euclid(3) as usize);
-    format!("{:.decimals$} {}{unit}", value / 1000f64.powi(thousands), PREFIXES[(thousands + 3) as usize])
+    let thousands = exponent.div_euclid(3);
+    (exponent, 1000f64.powi(thousands), PREFIXES[(thousands + 3) as usize])
 }

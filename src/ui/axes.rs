@@ -8,7 +8,7 @@ use super::theme::{Colors, plot_font};
 use crate::signal::Axis;
 use crate::signal::clock::format_time;
 use crate::signal::settings::Scale;
-use crate::signal::units::format_hz;
+use crate::signal::units::{format_hz, format_si_tick};
 
 /// The height that a ruler takes under a plot.
 pub const BOTTOM_HEIGHT: f32 = 22.0;
@@ -28,6 +28,8 @@ pub enum Unit {
     /// Ticks at multiples of ten where they fit, and no unit on them.
     Decibels,
     Plain,
+    /// With this symbol after an SI prefix.
+    Prefixed(&'static str),
 }
 
 impl Unit {
@@ -36,6 +38,7 @@ impl Unit {
         match self {
             Self::Seconds => format_time(value, step),
             Self::Hertz => format_hz(value, step),
+            Self::Prefixed(unit) => format_si_tick(value, step, unit),
             _ if value == 0.0 => "0".into(),
             Self::Plain if decimals > 5 => format!("{value:.1e}"),
             Self::Decibels | Self::Plain => format!("{value:.decimals$}"),
@@ -55,6 +58,8 @@ impl Unit {
 pub struct Ruler(Vec<(f32, String)>);
 
 impl Ruler {
+    pub const NONE: Self = Self(Vec::new());
+
     pub fn vertical(axis: &Axis, unit: Unit, height: f32) -> Self {
         Self::new(axis, unit, f64::from(LINE_ROOM.min(height / 2.5) / height))
     }

@@ -27,6 +27,7 @@ mod setup;
 pub mod sharing;
 pub mod theme;
 mod traces;
+mod tuning;
 pub mod widgets;
 mod workspace;
 

@@ -18,5 +18,6 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::live::LiveInputs::default()),
         Box::new(super::live::Radio::default()),
         Box::new(super::live::LoopBack::default()),
+        Box::new(super::tuning::Lab::default()),
     ]
 }

@@ -28,7 +28,7 @@ pub fn settings(streams: usize) -> PipelineSettings {
 }
 
 pub fn pipeline(costs: Costs, streams: usize) -> Pipeline {
-    Card { costs, ..Card::default() }.pipeline(streams)
+    Card::new(costs).pipeline(streams)
 }
 
 pub fn load() -> Load {
@@ -51,6 +51,10 @@ pub struct Card {
 }
 
 impl Card {
+    pub fn new(costs: Costs) -> Self {
+        Self { costs, ..Self::default() }
+    }
+
     pub fn pipeline(&self, streams: usize) -> Pipeline {
         Pipeline::with_devices(vec![Arc::new(self.clone())], &settings(streams)).unwrap()
     }

@@ -1,5 +1,6 @@
 use std::sync::atomic::Ordering::Relaxed;
 
+use itertools::Itertools;
 use texscope::engine::tuning::Monitor;
 use texscope::pipeline::Pipeline;
 
@@ -27,9 +28,10 @@ fn a_change_is_marked_and_the_steady_figures_are_of_the_new_setting_alone() {
     pipeline.configure(&model_card::settings(8)).unwrap();
     add_point(&mut monitor, &pipeline, "8 streams", 12);
 
-    let marks: Vec<_> =
-        monitor.points().iter().map(|point| (point.change.as_deref(), point.dropped_samples)).collect();
-    assert_eq!(marks, [(None, 0), (None, 7), (Some("8 streams"), 0)]);
+    let changes = monitor.points().iter().tuple_windows().map(|(before, point)| point.change_from(before));
+    assert_eq!(changes.collect_vec(), [None, Some("8 streams".into())]);
+    let drops = monitor.points().iter().map(|point| point.figures.dropped_per_second > 0.0);
+    assert_eq!(drops.collect_vec(), [false, true, false]);
     let (setting, eight) = monitor.steady().unwrap();
     assert_eq!(setting, ["model card", "8 streams"]);
     assert!(eight.samples_per_second > 2.0 * one.samples_per_second, "{one:?} {eight:?}");

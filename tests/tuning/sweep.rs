@@ -1,5 +1,3 @@
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use texscope::engine::tuning::{Sweep, remembered};
 use texscope::signal::settings::{PipelineSettings, Streams, Tuned};
 
@@ -28,15 +26,6 @@ fn the_best_cell_hides_the_launches_unless_the_budget_forbids_it() {
     assert!(quickest_s > 0.005);
     assert_eq!(sweep.best(Some(quickest_s)).unwrap().reading.figures.latency_s, quickest_s);
     assert!(sweep.best(Some(0.001)).is_none());
-}
-
-#[test]
-fn a_cancelled_sweep_keeps_its_trials_and_makes_no_more() {
-    let (pipeline, cancelled) = (model_card::pipeline(Costs::default(), 1), AtomicBool::new(false));
-    let mut sweep = Sweep::plan(&pipeline, &model_card::settings(1), model_card::load()).unwrap();
-    let cancel_at_two = |sweep: &Sweep| cancelled.store(sweep.trials.len() == 2, Ordering::Relaxed);
-    assert!(sweep.run(&pipeline, None, &cancelled, cancel_at_two).is_err());
-    assert_eq!(sweep.trials.len(), 2);
 }
 
 fn tuned(streams: usize) -> Tuned {

@@ -16,6 +16,9 @@ pub struct Figures {
     pub latency_p99_s: f64,
     /// The share of the ring's slots that were not free, averaged over time.
     pub occupancy: f64,
+    /// Samples that the window's source lost. A load loses none.
+    #[serde(skip)]
+    pub dropped_per_second: f64,
 }
 
 /// Everything that is known of one stretch in which some blocks ran.
@@ -41,6 +44,7 @@ impl Reading {
             latency_s: timings.latency_quantile(0.5).as_secs_f64(),
             latency_p99_s: timings.latency_quantile(0.99).as_secs_f64(),
             occupancy: (timings.held.as_secs_f64() / (slots * elapsed_s)).min(1.0),
+            dropped_per_second: 0.0,
         };
         let timeline = Timeline::of(&timings.detailed, &in_force);
         Some(Self { verdict: Verdict::of(timings, &timeline, &in_force), figures, timeline, in_force })

@@ -16,6 +16,7 @@ use crate::signal::settings::{Analysis, InputOptions};
 use crate::signal::{Columns, Encoding, Layout, SampleFormat};
 use crate::source::{ENDLESS, InMemory, Info, Reader, Recording};
 
+pub(super) const GENERATED_NAME: &str = "generated samples";
 /// As in the overview of a long recording, so that little comes back over the link.
 const FRAMES_PER_COLUMN: u64 = 256;
 /// Generated samples repeat this soon, so a slot that was filled once is right for every later block.
@@ -24,13 +25,11 @@ const GENERATED_PERIOD: usize = 1024;
 const COPIED_BYTES: usize = 64 << 20;
 
 /// What is done with each block of a load.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, EnumIter, strum::Display, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, EnumIter, strum::Display, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum LoadWork {
     /// Only bring the samples to the device
-    #[strum(to_string = "Copy only")]
+    #[strum(to_string = "Copy")]
     Copy,
     /// Window, transform, and keep the peak of each 256 frames
     #[default]
@@ -51,7 +50,7 @@ impl Load {
         let format = options.format.unwrap_or(SampleFormat::real(Encoding::S16));
         let format = SampleFormat { iq: format.iq || options.iq, ..format };
         let layout = Layout { format, channels: options.channels.map_or(1, |channels| channels.get()) };
-        let info = Info::new("generated samples", layout, options.rate_hz.unwrap_or(48_000.0));
+        let info = Info::new(GENERATED_NAME, layout, options.rate_hz.unwrap_or(48_000.0));
         let mut random = fastrand::Rng::with_seed(0);
         let values = GENERATED_PERIOD * layout.channels * format.parts();
         let noise: Vec<f64> = (0..values).map(|_| random.f64() - 0.5).collect();
@@ -60,12 +59,7 @@ impl Load {
     }
 
     /// A span of a recording, over and over. If the recording still grows, this waits for the span's samples.
-    pub fn of(
-        recording: Arc<dyn Recording>,
-        span: Range<u64>,
-        work: LoadWork,
-        analysis: &Analysis,
-    ) -> Result<Self> {
+    pub fn of(recording: Arc<dyn Recording>, span: Range<u64>, work: LoadWork, analysis: &Analysis) -> Result<Self> {
         let extent = recording.extent();
         let (recording, span) = if extent.is_growing() || extent.samples.start > 0 {
             let copy = copy_to_memory(recording, span)?;

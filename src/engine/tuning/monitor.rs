@@ -4,6 +4,8 @@
 //! - No point mixes two settings: a stretch in which they changed is left out, and the change is marked.
 
 use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
@@ -12,7 +14,9 @@ use super::{Figures, Reading};
 use crate::pipeline::{Pipeline, Watch};
 
 /// Watched time that the history covers.
-pub const HISTORY_S: f64 = 60.0;
+pub const HISTORY_S: f64 = 30.0;
+/// The length of a stretch, unless blocks are slower.
+pub(super) const PERIOD: Duration = Duration::from_millis(250);
 /// A stretch without a block counts for no more than this, so a pause doesn't push the history out.
 const LONGEST_STRETCH_S: f64 = 2.0;
 /// The most points behind the steady figures.
@@ -20,18 +24,25 @@ const STEADY_POINTS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Point {
-    /// Watched time, at the end of the point's stretch.
-    pub time_s: f64,
+    /// In watched time: it starts where the point before it ends.
+    pub time_s: Range<f64>,
     pub figures: Figures,
-    pub dropped_samples: u64,
-    /// What is new in the setting since the point before.
-    pub change: Option<String>,
+    /// A phrase for each control.
+    pub setting: Arc<[String]>,
+}
+
+impl Point {
+    /// What is new in the setting, if it has changed.
+    pub fn change_from(&self, before: &Self) -> Option<String> {
+        let mut new = self.setting.iter().filter(|phrase| !before.setting.contains(phrase));
+        (self.setting != before.setting).then(|| new.join(", "))
+    }
 }
 
 struct Stretch {
     watch: Watch,
     start: Instant,
-    setting: Vec<String>,
+    setting: Arc<[String]>,
     dropped_before: u64,
 }
 
@@ -39,40 +50,31 @@ struct Stretch {
 pub struct Monitor {
     stretch: Option<Stretch>,
     points: VecDeque<Point>,
-    /// With its setting.
-    latest: Option<(Reading, Vec<String>)>,
+    latest: Option<Reading>,
 }
 
 impl Monitor {
-    /// The length of a stretch, unless blocks are slower.
-    pub const PERIOD: Duration = Duration::from_millis(250);
-
     /// Ends the current stretch if it is due. `setting` names what is in force, a phrase for each control, and
     /// `dropped_samples` is the source's total so far.
     pub fn poll(&mut self, pipeline: &Pipeline, setting: Vec<String>, dropped_samples: u64) {
-        let Some(stretch) = self.stretch.as_mut().filter(|stretch| stretch.setting == setting) else {
-            let (watch, start) = (pipeline.watch(true), Instant::now());
+        let Some(stretch) = self.stretch.as_mut().filter(|stretch| *stretch.setting == *setting) else {
+            let (watch, start, setting) = (pipeline.watch(true), Instant::now(), setting.into());
             self.stretch = Some(Stretch { watch, start, setting, dropped_before: dropped_samples });
             return;
         };
-        if stretch.start.elapsed() < Self::PERIOD || !stretch.watch.has_blocks() {
+        if stretch.start.elapsed() < PERIOD || !stretch.watch.has_blocks() {
             return;
         }
         let timings = stretch.watch.take();
         let newly_dropped = dropped_samples.saturating_sub(stretch.dropped_before);
         (stretch.start, stretch.dropped_before) = (timings.span.end, dropped_samples);
-        if let Some(reading) = Reading::of(pipeline, &timings) {
-            self.record(reading, setting, timings.elapsed(), newly_dropped);
-        }
-    }
-
-    fn record(&mut self, reading: Reading, setting: Vec<String>, elapsed: Duration, dropped_samples: u64) {
-        let time_s = self.now_s() + elapsed.as_secs_f64().min(LONGEST_STRETCH_S);
-        let before = self.latest.as_ref().map(|(_, before)| before).filter(|before| **before != setting);
-        let change = before.map(|before| setting.iter().filter(|part| !before.contains(part)).join(", "));
-        self.points.push_back(Point { time_s, figures: reading.figures, dropped_samples, change });
-        self.points.retain(|point| point.time_s >= time_s - HISTORY_S);
-        self.latest = Some((reading, setting));
+        let Some(reading) = Reading::of(pipeline, &timings) else { return };
+        let (setting, elapsed_s) = (stretch.setting.clone(), timings.elapsed().as_secs_f64());
+        let figures = Figures { dropped_per_second: newly_dropped as f64 / elapsed_s, ..reading.figures };
+        let end_s = self.now_s() + elapsed_s.min(LONGEST_STRETCH_S);
+        self.points.push_back(Point { time_s: self.now_s()..end_s, figures, setting });
+        self.points.retain(|point| point.time_s.end > end_s - HISTORY_S);
+        self.latest = Some(reading);
     }
 
     /// Stops timing, and keeps the history.
@@ -85,23 +87,28 @@ impl Monitor {
         self.stretch.as_ref().is_some_and(|stretch| stretch.watch.has_blocks())
     }
 
+    /// When to poll again. If blocks are slow, that is after another whole period.
+    pub fn time_to_next_point(&self) -> Duration {
+        self.stretch.as_ref().and_then(|stretch| PERIOD.checked_sub(stretch.start.elapsed())).unwrap_or(PERIOD)
+    }
+
     pub fn points(&self) -> &VecDeque<Point> {
         &self.points
     }
 
     /// The time of the last point.
     pub fn now_s(&self) -> f64 {
-        self.points.back().map_or(0.0, |point| point.time_s)
+        self.points.back().map_or(0.0, |point| point.time_s.end)
     }
 
     pub fn latest(&self) -> Option<&Reading> {
-        self.latest.as_ref().map(|(reading, _)| reading)
+        self.latest.as_ref()
     }
 
     /// The latest setting, and each figure's median over its last points, which a slow start doesn't sway.
     pub fn steady(&self) -> Option<(&[String], Figures)> {
-        let (_, setting) = self.latest.as_ref()?;
-        let recent = self.points.iter().rev().take_while_inclusive(|point| point.change.is_none());
+        let setting = &self.points.back()?.setting;
+        let recent = self.points.iter().rev().take_while(|point| point.setting == *setting);
         let recent = recent.take(STEADY_POINTS).collect_vec();
         let median = |figure: fn(&Figures) -> f64| {
             let values = recent.iter().map(|point| figure(&point.figures)).sorted_by(f64::total_cmp);
@@ -113,6 +120,7 @@ impl Monitor {
             latency_s: median(|figures| figures.latency_s),
             latency_p99_s: median(|figures| figures.latency_p99_s),
             occupancy: median(|figures| figures.occupancy),
+            dropped_per_second: median(|figures| figures.dropped_per_second),
         };
         Some((setting, figures))
     }

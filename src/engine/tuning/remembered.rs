@@ -4,7 +4,7 @@
 //! - A file of a newer format is left as it is. One that is corrupt is replaced by the next result.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,8 @@ use crate::output;
 use crate::signal::settings::Tuned;
 use crate::source::read_text;
 
+/// In the folder of the user's settings.
+pub const FILE_NAME: &str = "tuned.toml";
 const VERSION: u32 = 1;
 
 /// By the device's name.
@@ -23,11 +25,6 @@ pub type Remembered = BTreeMap<String, Tuned>;
 struct Stored<Devices> {
     version: u32,
     devices: Devices,
-}
-
-/// The user's own file, if there is a folder for settings.
-pub fn path() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("texscope/tuned.toml"))
 }
 
 /// Nothing, if there is no such file or it is corrupt. An error if it is of a newer format.
@@ -42,15 +39,16 @@ pub fn read(path: &Path) -> Result<Remembered> {
     Ok(toml::from_str::<Stored<Remembered>>(&text).map(|stored| stored.devices).unwrap_or_default())
 }
 
-/// Sets or forgets one device's entry, and keeps the others.
-pub fn write(path: &Path, device: &str, tuned: Option<Tuned>) -> Result<()> {
+/// Sets or forgets one device's entry, and returns what the file then holds.
+pub fn write(path: &Path, device: &str, tuned: Option<Tuned>) -> Result<Remembered> {
     let mut devices = read(path)?;
     devices.remove(device);
     devices.extend(tuned.map(|tuned| (device.to_owned(), tuned)));
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {folder:?}"))?;
     }
-    output::write_whole(path, &[], toml::to_string(&Stored { version: VERSION, devices })?.as_bytes())
+    output::write_whole(path, &[], toml::to_string(&Stored { version: VERSION, devices: &devices })?.as_bytes())?;
+    Ok(devices)
 }
 
 /// The device and its best setting, if a sweep found one that suits the window: that of the FFT on one device.

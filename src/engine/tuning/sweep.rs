@@ -4,15 +4,16 @@
 //! - A cell that needs too much memory is refused like any other setting, and the others go on.
 //! - The winner of many short trials is often only lucky, so a leader is tried again, for longer.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::fmt;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Load, Reading};
-use crate::pipeline::{InForce, Next, Pipeline, Results, cores};
+use crate::engine::task::Cancel;
+use crate::pipeline::{InForce, Pipeline, Results, cores};
 use crate::signal::settings::{Backend, BlockSize, PipelineSettings, Streams};
 
 const WARM_UP: Duration = Duration::from_millis(20);
@@ -44,6 +45,16 @@ impl Setting {
     }
 }
 
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, block {}", count_streams(self.streams.get()), self.block_size)
+    }
+}
+
+pub fn count_streams(streams: usize) -> String {
+    format!("{streams} stream{}", if streams == 1 { "" } else { "s" })
+}
+
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub setting: Setting,
@@ -51,6 +62,10 @@ pub struct Trial {
 }
 
 impl Trial {
+    pub fn samples_per_second(&self) -> f64 {
+        self.reading.figures.samples_per_second
+    }
+
     pub fn is_within(&self, latency_budget_s: Option<f64>) -> bool {
         latency_budget_s.is_none_or(|budget_s| self.reading.figures.latency_s <= budget_s)
     }
@@ -99,16 +114,16 @@ impl Sweep {
         })
     }
 
-    /// Tries every cell, and calls `progress` after each trial. It fails soon after `cancelled` is set.
+    /// Tries every cell, and calls `progress` after each trial. It fails soon after `cancel` is set.
     pub fn run(
         &mut self,
         pipeline: &Pipeline,
         latency_budget_s: Option<f64>,
-        cancelled: &AtomicBool,
+        cancel: &Cancel,
         mut progress: impl FnMut(&Self),
     ) -> Result<()> {
         for (streams, block_size) in itertools::iproduct!(self.streams.clone(), self.block_sizes.clone()) {
-            self.try_cell(pipeline, Setting { streams, block_size }, TRIAL, cancelled)?;
+            self.try_cell(pipeline, Setting { streams, block_size }, TRIAL, cancel)?;
             progress(self);
         }
         let mut confirmed = Vec::new();
@@ -116,7 +131,7 @@ impl Sweep {
             let leader = self.best(latency_budget_s).map(|trial| trial.setting);
             let mut doubtful = [Some(self.automatic), leader].into_iter().flatten();
             let Some(setting) = doubtful.find(|setting| !confirmed.contains(setting)) else { break };
-            self.try_cell(pipeline, setting, LEADER_TRIAL, cancelled)?;
+            self.try_cell(pipeline, setting, LEADER_TRIAL, cancel)?;
             confirmed.push(setting);
             progress(self);
         }
@@ -128,13 +143,13 @@ impl Sweep {
         pipeline: &Pipeline,
         setting: Setting,
         time: Duration,
-        cancelled: &AtomicBool,
+        cancel: &Cancel,
     ) -> Result<()> {
         pipeline.configure(&setting.over(&self.settings))?;
         match self.load.start(pipeline) {
             Err(refusal) => self.refused.push((setting, format!("{refusal:#}"))),
             Ok(results) => {
-                let trial = Trial { setting, reading: measure(pipeline, results, time, cancelled)? };
+                let trial = Trial { setting, reading: measure(pipeline, results, time, cancel)? };
                 match self.trials.iter_mut().find(|old| old.setting == setting) {
                     Some(old) => *old = trial,
                     None => self.trials.push(trial),
@@ -158,9 +173,8 @@ impl Sweep {
 
     /// The fastest trial so far whose median latency is within the budget.
     pub fn best(&self, latency_budget_s: Option<f64>) -> Option<&Trial> {
-        let speed = |trial: &Trial| trial.reading.figures.samples_per_second;
         let within = self.trials.iter().filter(|trial| trial.is_within(latency_budget_s));
-        within.max_by(|a, b| speed(a).total_cmp(&speed(b)))
+        within.max_by(|a, b| a.samples_per_second().total_cmp(&b.samples_per_second()))
     }
 }
 
@@ -183,17 +197,17 @@ fn measure(
     pipeline: &Pipeline,
     mut results: Results<()>,
     time: Duration,
-    cancelled: &AtomicBool,
+    cancel: &Cancel,
 ) -> Result<Reading> {
     let in_force = pipeline.in_force();
     let (slots, streams) =
         (pipeline.counters().slots as u64, (in_force.streams * in_force.devices.len()) as u64);
-    read_until(&mut results, cancelled, |blocks, elapsed| {
+    read_until(&mut results, cancel, |blocks, elapsed| {
         elapsed >= WARM_UP && blocks >= if elapsed < PATIENCE { 2 * slots } else { slots }
     })?;
     let watch = pipeline.watch(true);
     // Streams tend to finish together, so a part of a round would be a part too many or too few.
-    read_until(&mut results, cancelled, |blocks, elapsed| {
+    read_until(&mut results, cancel, |blocks, elapsed| {
         let has_enough = blocks >= ROUNDS * streams || elapsed >= PATIENCE;
         elapsed >= time && has_enough && blocks % streams == 0 && watch.has_blocks()
     })?;
@@ -203,16 +217,14 @@ fn measure(
 /// `enough` is asked after each block, with the number read and the time taken.
 fn read_until(
     results: &mut Results<()>,
-    cancelled: &AtomicBool,
+    cancel: &Cancel,
     enough: impl Fn(u64, Duration) -> bool,
 ) -> Result<()> {
     let (start, blocks_before) = (Instant::now(), results.blocks());
-    while !cancelled.load(Ordering::Relaxed) {
-        match results.next_within(WARM_UP)? {
-            Next::Block(()) if enough(results.blocks() - blocks_before, start.elapsed()) => return Ok(()),
-            Next::Block(()) | Next::Pending => {}
-            Next::Finished => bail!("the load ran out of samples"),
+    loop {
+        cancel.next(results)?.context("the load ran out of samples")?;
+        if enough(results.blocks() - blocks_before, start.elapsed()) {
+            return Ok(());
         }
     }
-    bail!("auto-tune was cancelled")
 }
