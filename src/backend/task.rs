@@ -150,6 +150,8 @@ pub struct Task<'a> {
     pub feed: &'a Feed,
     /// Report [`Phases`](super::Phases).
     pub timed: bool,
+    /// How often a card computes it between the upload and the download.
+    pub repeats: usize,
 }
 
 impl<'a> Task<'a> {

@@ -137,7 +137,8 @@ impl SettingsFlags {
     pub fn over(&self, fallback: Settings) -> Result<Settings> {
         let mut settings = self.settings.as_deref().map_or(Ok(fallback), settings_file::read)?;
         for assignment in &self.set {
-            settings = settings_file::with_assignment(&settings, assignment).with_context(|| format!("--set {assignment}"))?;
+            settings = settings_file::with_assignment(&settings, assignment)
+                .with_context(|| format!("--set {assignment}"))?;
         }
         let Settings { mask, analysis, display, view, measure, pipeline } = &mut settings;
         set(&mut view.start, self.span.start.map(Some));

@@ -3,6 +3,7 @@
 //! Exit status: 0 done, 1 a check failed, 2 an error.
 
 mod analyze;
+mod bench;
 mod check;
 mod devices;
 mod flags;
@@ -16,6 +17,8 @@ mod tune;
 mod window;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -50,6 +53,8 @@ enum Command {
     Notes(notes::Arguments),
     /// Try stream counts and block sizes, and name the best
     Tune(Box<tune::Arguments>),
+    /// Measure the pipeline's speed, and check its answers
+    Bench(Box<bench::Arguments>),
     /// Write man pages and shell completions
     #[command(hide = true)]
     WriteManual(manual::Arguments),
@@ -74,6 +79,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<Outcome> {
+    // Caught, a file that passes the user's size limit is a failed write, and doesn't end the process.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     match arguments.command {
         None => window::run(&arguments.window),
         Some(Command::Devices(arguments)) => devices::run(&arguments),
@@ -84,6 +91,7 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Notes(arguments)) => notes::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::WriteManual(arguments)) => manual::run(&arguments),
     }
 }

@@ -10,11 +10,11 @@ use serde::Serialize;
 
 use super::flags::{INPUT_HELP, Input, SettingsFlags};
 use super::{Outcome, terminal};
-use crate::engine::{settings_file, span};
 use crate::engine::task::Cancel;
 use crate::engine::tuning::{
     Figures, Limit, Load, LoadWork, Setting, Sweep, TimingCost, Trial, Verdict, remembered, trace,
 };
+use crate::engine::{settings_file, span};
 use crate::output;
 use crate::pipeline::{Pipeline, Workload};
 use crate::signal::settings::{Backend, Fetch, InputOptions, Seconds, Settings};
@@ -93,7 +93,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 }
 
 fn timing_cost_text(TimingCost { setting, samples_per_second, cost_quartiles }: &TimingCost) -> String {
-    let (speed, [low, median, high]) = (format_si(*samples_per_second, "S/s"), cost_quartiles.map(|cost| 100.0 * cost));
+    let (speed, [low, median, high]) =
+        (format_si(*samples_per_second, "S/s"), cost_quartiles.map(|cost| 100.0 * cost));
     format!("{setting}: {speed}. Timing costs {median:.1}% of that (quartiles {low:.1}% and {high:.1}%).")
 }
 
@@ -114,7 +115,8 @@ fn tune(arguments: &Arguments, settings: &Settings, pipeline: &Pipeline, load: L
         trace::write(&best.reading.timeline, path, &inputs)?;
     }
     if !arguments.no_remember
-        && let Some((folder, (device, tuned))) = settings_file::folder().zip(remembered::entry(&sweep, budget_s))
+        && let Some((folder, (device, tuned))) =
+            settings_file::folder().zip(remembered::entry(&sweep, budget_s))
     {
         let path = folder.join(remembered::FILE_NAME);
         match remembered::write(&path, device, Some(tuned)) {
@@ -127,7 +129,7 @@ fn tune(arguments: &Arguments, settings: &Settings, pipeline: &Pipeline, load: L
 }
 
 fn load(arguments: &Arguments, settings: &Settings) -> Result<Load> {
-    let work = arguments.work.unwrap_or_default();
+    let work = arguments.work.unwrap_or(settings.analysis.zoom.map_or(LoadWork::Fft, |_| LoadWork::Zoom));
     let Some(input) = arguments.input.clone() else {
         return Load::generated(&arguments.options, work, &settings.analysis);
     };

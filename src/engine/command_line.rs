@@ -60,9 +60,10 @@ fn bare(value: Value) -> String {
 /// The values that differ from `defaults`, each under its dotted key.
 fn changes(table: Table, defaults: &Table) -> Vec<(String, Value)> {
     let of_entry = |(key, value): (String, Value)| match (value, defaults.get(&key)) {
-        (Value::Table(inner), Some(Value::Table(defaults))) => {
-            changes(inner, defaults).into_iter().map(|(rest, value)| (format!("{key}.{rest}"), value)).collect()
-        }
+        (Value::Table(inner), Some(Value::Table(defaults))) => changes(inner, defaults)
+            .into_iter()
+            .map(|(rest, value)| (format!("{key}.{rest}"), value))
+            .collect(),
         (value, default) if Some(&value) == default => Vec::new(),
         (value, _) => vec![(key, value)],
     };

@@ -52,19 +52,15 @@ pub struct Channel {
 impl Report {
     pub fn new(pass: &Pass, analysis: &Analysis, analysed: &Analysed, measured: &Measured) -> Result<Self> {
         let (covered, recording, ran) = (pass.covered()?, &*pass.input.recording, pass.pipeline.in_force());
-<<<<<<< HEAD
-        let channels = analysed.levels.iter().zip(&measured.channels).map(|(levels, measured)| Channel {
-            peak_dbfs: levels.peak_dbfs(),
-            rms_dbfs: levels.rms_dbfs(analysed.samples),
-            nonfinite: levels.nonfinite,
-            measured: measured.json(),
-=======
-        let channels = analysed.levels.iter().enumerate().map(|(index, levels)| Channel {
-            peak_dbfs: levels.peak_dbfs(),
-            rms_dbfs: levels.rms_dbfs(analysed.samples),
-            nonfinite: levels.nonfinite.saturating_add(pass.signal.recording.nonfinite(index)),
->>>>>>> 45e4fc8 (Add the zoom as a recording that is computed as it is read)
-        });
+        let channels =
+            analysed.levels.iter().zip(&measured.channels).zip(0..).map(|((levels, measured), index)| {
+                Channel {
+                    peak_dbfs: levels.peak_dbfs(),
+                    rms_dbfs: levels.rms_dbfs(analysed.samples),
+                    nonfinite: levels.nonfinite.saturating_add(pass.signal.recording.nonfinite(index)),
+                    measured: measured.json(),
+                }
+            });
         let mut report = Self {
             input: InputReport::of(recording, covered.end - covered.start),
             warnings: recording.warnings(),

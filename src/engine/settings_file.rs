@@ -73,12 +73,14 @@ fn of_picture(path: &Path) -> Result<Settings> {
 
 /// The settings with one value replaced, as `display.theme=light` says. A value that isn't TOML is taken as text.
 pub fn with_assignment(settings: &Settings, assignment: &str) -> Result<Settings> {
-    let (key, value) = assignment.split_once('=').context("it must be KEY=VALUE, such as display.theme=light")?;
+    let (key, value) =
+        assignment.split_once('=').context("it must be KEY=VALUE, such as display.theme=light")?;
     let mut all = toml::Value::try_from(settings)?;
     let place = key.trim().split('.').try_fold(&mut all, |value, name| {
         Some(value.as_table_mut()?.entry(name).or_insert_with(|| toml::Table::new().into()))
     });
-    *place.context("there is no such setting")? = value.trim().parse().unwrap_or_else(|_| value.trim().into());
+    *place.context("there is no such setting")? =
+        value.trim().parse().unwrap_or_else(|_| value.trim().into());
     let changed: Settings = all.try_into().map_err(|error| anyhow!("{}", error.message().trim_end()))?;
     Ok(Settings { pipeline: settings.pipeline.clone(), ..changed })
 }

@@ -3,7 +3,7 @@
 //! - A slot has one owner at a time: free, filling, ready, in flight, then free again. Ownership is Rust's own,
 //!   so nothing can read a slot before it is filled or refill it while a stream reads it.
 //! - No thread belongs to a slot or a stream. Each does whatever can be done next, so none waits for another
-//!   to wake.
+//!   to wake. For the same reason a job's reader runs a small block itself.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -89,6 +89,17 @@ impl Crew {
     fn can_run(&self) -> bool {
         !self.ready.is_empty() && !self.idle_streams.is_empty()
     }
+
+    fn is_finished(&self) -> bool {
+        self.retired && self.slots_in_use() == 0
+    }
+
+    fn release(&mut self, slot: RingSlot) {
+        self.free.push(slot);
+        if self.is_finished() {
+            self.has_work.notify_all();
+        }
+    }
 }
 
 /// The life of one worker thread.
@@ -100,11 +111,24 @@ pub(super) fn work(shared: &Arc<Shared>, crew_id: u64) {
             run_ready_slot(shared, &mut state, crew_id);
         } else if let Some(claim) = state.crew(crew_id).can_fill().then(|| state.claim()).flatten() {
             fill_free_slot(shared, &mut state, crew_id, claim);
-        } else if state.crew(crew_id).retired {
+        } else if state.crew(crew_id).is_finished() {
             return;
         } else {
             has_work.wait(&mut state);
         }
+    }
+}
+
+/// Takes one block through the ring on a thread that is not the crew's. The crew must have a slot to fill.
+pub(super) fn lend_a_hand(
+    shared: &Arc<Shared>,
+    state: &mut MutexGuard<'_, State>,
+    crew_id: u64,
+    claim: Claim,
+) {
+    fill_free_slot(shared, state, crew_id, claim);
+    if state.crew(crew_id).can_run() {
+        run_ready_slot(shared, state, crew_id);
     }
 }
 
@@ -119,7 +143,7 @@ fn fill_free_slot(shared: &Arc<Shared>, state: &mut MutexGuard<'_, State>, crew_
     match feed {
         Ok(feed) => state.crew(crew_id).ready.push_back(Filled { claim, slot, feed, fill }),
         Err(error) => {
-            state.crew(crew_id).free.push(slot);
+            state.crew(crew_id).release(slot);
             state.fail(shared, crew_id, claim, error);
         }
     }
@@ -182,6 +206,7 @@ fn run_ready_slot(shared: &Arc<Shared>, state: &mut MutexGuard<'_, State>, crew_
         largest: claim.limits.shape(&claim.plan.job),
         feed: &feed,
         timed,
+        repeats: claim.plan.job.repeats,
     };
     if crew.can_run() {
         crew.has_work.notify_one();
@@ -206,7 +231,7 @@ fn run_ready_slot(shared: &Arc<Shared>, state: &mut MutexGuard<'_, State>, crew_
     let device = crew.place;
     let (input_bytes, output_bytes, channels) =
         (shape.input_bytes(), shape.output_bytes(), shape.layout.channels);
-    crew.free.push(slot);
+    crew.release(slot);
     match outcome {
         Ok((Ran { threads_per_block, phases }, gathered)) => {
             let (job, Range { start, end }) = (claim.plan.id, claim.planned.samples.clone());

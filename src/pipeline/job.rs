@@ -22,6 +22,8 @@ pub struct Job {
     pub priority: Priority,
     /// The same bytes will be wanted again, so a card may keep them.
     pub keep_on_card: bool,
+    /// A card computes each block this often and moves it once, which lets a benchmark time the kernels alone.
+    pub repeats: usize,
 }
 
 /// What lies beyond the ends of a span.
@@ -45,7 +47,17 @@ pub enum Priority {
 impl Job {
     pub fn new(recording: Arc<dyn Recording>, span: Range<u64>, edges: Edges, work: Work) -> Self {
         let priority = Priority::Foreground;
-        Self { recording, span, edges, work, columns: None, cells: None, priority, keep_on_card: false }
+        Self {
+            recording,
+            span,
+            edges,
+            work,
+            columns: None,
+            cells: None,
+            priority,
+            keep_on_card: false,
+            repeats: 1,
+        }
     }
 
     pub fn spectra(

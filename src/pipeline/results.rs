@@ -14,9 +14,12 @@ use anyhow::Result;
 use parking_lot::{Condvar, MutexGuard};
 
 use super::blocks::{self, Cut, Limits, Planned};
-use super::{Done, Job, Pipeline};
+use super::{Done, Job, Pipeline, crew};
 use crate::backend::Reductions;
 use crate::source::Hold;
+
+/// A block of up to this many bytes takes less time than waking a worker, and being woken by it.
+const SMALL_BLOCK_BYTES: usize = 128 << 10;
 
 type Gathered = Box<dyn Any + Send>;
 
@@ -101,9 +104,23 @@ impl Progress {
             return None;
         }
         let Cut::Block(planned) = self.cut() else { return None };
+        Some(self.take_on(planned))
+    }
+
+    fn take_on(&mut self, planned: Planned) -> Claim {
         self.next_sample = planned.next;
         self.claimed += 1;
-        Some(Claim { plan: self.plan.clone(), index: self.claimed - 1, limits: self.limits, planned })
+        Claim { plan: self.plan.clone(), index: self.claimed - 1, limits: self.limits, planned }
+    }
+
+    /// A block of nothing but the final frame is left for the reader to find.
+    pub fn may_have_a_block(&self) -> bool {
+        self.next_sample < self.plan.job.span.end || !self.again.is_empty()
+    }
+
+    pub fn has_small_blocks(&self) -> bool {
+        let job = &self.plan.job;
+        self.limits.shape(job).input_bytes() <= SMALL_BLOCK_BYTES && job.recording.cost() == 1
     }
 
     pub fn finish(&mut self, claim: &Claim, result: Result<Gathered>) {
@@ -155,6 +172,7 @@ impl<T: 'static> Results<T> {
         let deadline = Instant::now() + timeout;
         let mut state = self.pipeline.shared().lock();
         loop {
+            let crew_with_room = state.crew_with_room();
             let Some(progress) = state.job(self.plan.id) else { return Ok(Next::Finished) };
             self.block_size = progress.limits.block_size;
             if let Some((next_sample, result)) = progress.finished.remove(&progress.delivered) {
@@ -182,7 +200,17 @@ impl<T: 'static> Results<T> {
                         MutexGuard::unlocked(&mut state, || self.plan.job.recording.wait(end, left));
                         continue;
                     }
-                    Cut::Block(_) => state.wake_workers(),
+                    Cut::Block(planned) => {
+                        if progress.has_small_blocks()
+                            && !timeout.is_zero()
+                            && let Some(crew_id) = crew_with_room
+                        {
+                            let claim = progress.take_on(planned);
+                            crew::lend_a_hand(self.pipeline.shared(), &mut state, crew_id, claim);
+                            continue;
+                        }
+                        state.wake_crews();
+                    }
                 }
             }
             if self.plan.has_news.wait_until(&mut state, deadline).timed_out() {

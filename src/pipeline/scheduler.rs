@@ -127,9 +127,13 @@ impl Pipeline {
         let gather = Box::new(move |done: &Done<'_>| Box::new(gather(done)) as _);
         let plan =
             Arc::new(Plan { id: state.next_serial(), job, wanted, gather, has_news: Default::default() });
-        state.jobs.push(Progress::new(plan.clone(), limits, hold));
+        let progress = Progress::new(plan.clone(), limits, hold);
+        let is_for_the_reader = progress.has_small_blocks();
+        state.jobs.push(progress);
         state.note_block_size();
-        state.wake_workers();
+        if !is_for_the_reader {
+            state.wake_workers();
+        }
         Ok(Results::new(self.clone(), plan, limits.block_size))
     }
 
@@ -247,11 +251,21 @@ impl State {
         self.jobs.retain(|progress| progress.plan.id != id);
     }
 
-    /// Wakes one thread of each crew with a slot to fill. If that one finds a block, it wakes the next.
     pub fn wake_workers(&self) {
+        if self.jobs.iter().any(Progress::may_have_a_block) {
+            self.wake_crews();
+        }
+    }
+
+    /// Wakes one thread of each crew with a slot to fill. If that one finds a block, it wakes the next.
+    pub fn wake_crews(&self) {
         for crew in self.crews.iter().filter(|crew| crew.can_fill()) {
             crew.has_work.notify_one();
         }
+    }
+
+    pub fn crew_with_room(&self) -> Option<u64> {
+        self.crews.iter().find(|crew| crew.can_fill()).map(|crew| crew.id)
     }
 
     pub fn claim(&mut self) -> Option<Claim> {

@@ -25,6 +25,13 @@ impl InMemory {
         Self::new(info, bytes)
     }
 
+    /// White noise up to half of full scale, the same every time.
+    pub fn noise(info: Info, samples: usize) -> Self {
+        let (mut random, values) =
+            (fastrand::Rng::with_seed(0), info.layout.channels * info.layout.format.parts());
+        Self::of_values(info, &(0..samples * values).map(|_| random.f64() - 0.5).collect::<Vec<_>>())
+    }
+
     /// The same samples over and over, up to a length of `samples`, which may be [`ENDLESS`].
     pub fn repeated(mut self, samples: u64) -> Self {
         self.samples = if self.bytes.is_empty() { 0 } else { samples };

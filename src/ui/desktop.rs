@@ -22,7 +22,8 @@ struct Desktop {
 /// Shows `input` until the window is closed. `settle` makes the settings from those that are remembered.
 pub fn run(input: Input, play: &PlayFlags, settle: impl FnOnce(Settings) -> Result<Settings>) -> Result<()> {
     let config_folder = crate::engine::settings_file::folder();
-    let Remembered { size, layout, display, recent } = config_folder.as_deref().map(Remembered::read).unwrap_or_default();
+    let Remembered { size, layout, display, recent } =
+        config_folder.as_deref().map(Remembered::read).unwrap_or_default();
     let settings = settle(Settings { display, ..Settings::default() })?;
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
         .iter()

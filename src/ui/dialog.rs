@@ -30,7 +30,8 @@ fn start(cx: &Workspace, title: &'static str, filters: &'static [Filter], name: 
         let asked = Instant::now();
         let path = ask(title, filters, folder, name);
         if path.is_none() && asked.elapsed() < QUICKEST_CANCEL {
-            notices.fail("This desktop shows no file dialog. Install zenity or xdg-desktop-portal-gtk.".into());
+            notices
+                .fail("This desktop shows no file dialog. Install zenity or xdg-desktop-portal-gtk.".into());
         }
         Ok(path)
     })

@@ -58,7 +58,8 @@ impl Remembered {
         stored(folder)?;
         let old = Self::read(folder);
         let latest = self.recent.first().filter(|latest| before.recent.first() != Some(latest));
-        let fresh = latest.into_iter().chain(self.recent.iter().filter(|input| !before.recent.contains(input)));
+        let fresh =
+            latest.into_iter().chain(self.recent.iter().filter(|input| !before.recent.contains(input)));
         let recent = fresh.chain(&old.recent).unique_by(|input| &input.name).take(MOST_RECENT).collect_vec();
         let mut all = serde_json::to_value(&old)?;
         copy_changes(&serde_json::to_value(before)?, serde_json::to_value(self)?, &mut all);
@@ -72,7 +73,10 @@ impl Remembered {
 fn stored(folder: &Path) -> Result<Map<String, Value>> {
     let text = read_text(&folder.join(FILE_NAME)).unwrap_or_default();
     let stored: Map<String, Value> = serde_json::from_str(&text).unwrap_or_default();
-    ensure!(stored.get("version").and_then(Value::as_u64).is_none_or(|version| version <= VERSION), "it is newer");
+    ensure!(
+        stored.get("version").and_then(Value::as_u64).is_none_or(|version| version <= VERSION),
+        "it is newer"
+    );
     Ok(stored)
 }
 

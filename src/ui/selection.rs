@@ -30,7 +30,9 @@ impl Part for Selecting {
             Place::Side(Tab::Marks) => _ = widgets::section(ui, "Selection", true, |ui| section(ui, cx)),
             Place::PlotMenu => {
                 let has_selection = cx.selection.is_some();
-                let mut item = |is_enabled, name, keys| ui.add_enabled(is_enabled, Button::new(name).shortcut_text(keys)).clicked();
+                let mut item = |is_enabled, name, keys| {
+                    ui.add_enabled(is_enabled, Button::new(name).shortcut_text(keys)).clicked()
+                };
                 if item(true, "Fit the whole recording", "F") {
                     gestures::fit(cx);
                 }
@@ -49,7 +51,8 @@ impl Part for Selecting {
     }
 
     fn overlay(&mut self, plot: &mut Plot, ui: &mut Ui, cx: &mut Workspace) {
-        let kind = if cx.settings.view.plots == Plots::Waveform { Plots::Waveform } else { Plots::Spectrogram };
+        let kind =
+            if cx.settings.view.plots == Plots::Waveform { Plots::Waveform } else { Plots::Spectrogram };
         let (Some(selection), Some(info)) = (&cx.selection, cx.info()) else { return };
         let area = plot.region(&selection.span, selection.band);
         if (plot.kind, plot.channel) != (kind, selection.channel) || !area.intersects(plot.rect) {
@@ -58,13 +61,20 @@ impl Part for Selecting {
         let mut fields = vec![duration(selection, info.rate_hz)];
         fields.extend(selection.band.map(width));
         fields.extend(rms_dbfs(cx, selection).map(|db| format!("{db:.1} dBFS RMS")));
-        plot.tag(ui, area.left_bottom() + vec2(0.0, 2.0), Align2::LEFT_TOP, fields.join("    "), Colors::of(ui).text);
+        plot.tag(
+            ui,
+            area.left_bottom() + vec2(0.0, 2.0),
+            Align2::LEFT_TOP,
+            fields.join("    "),
+            Colors::of(ui).text,
+        );
     }
 }
 
 fn select_view(cx: &mut Workspace) {
     let (span, band) = (cx.nav.span(), cx.settings.view.frequencies.map(|_| cx.frequency_axis().band()));
-    let selection = Selection { span: span.start..span.end.min(cx.nav.whole().end), band, channel: cx.channels().start };
+    let selection =
+        Selection { span: span.start..span.end.min(cx.nav.whole().end), band, channel: cx.channels().start };
     cx.selection = (cx.info().is_some() && !selection.span.is_empty()).then_some(selection);
 }
 
@@ -84,7 +94,9 @@ fn width(band: Band) -> String {
 }
 
 fn rms_dbfs(cx: &Workspace, selection: &Selection) -> Option<f64> {
-    cx.spectrum().filter(|spectrum| spectrum.span == selection.span)?.rms_dbfs(selection.channel, selection.band)
+    cx.spectrum()
+        .filter(|spectrum| spectrum.span == selection.span)?
+        .rms_dbfs(selection.channel, selection.band)
 }
 
 fn section(ui: &mut Ui, cx: &mut Workspace) {
@@ -102,7 +114,8 @@ fn section(ui: &mut Ui, cx: &mut Workspace) {
             within.contains(&typed).then_some(typed).ok_or("the start must come before the end".to_owned())
         };
         let tip = "A time such as 90.5, 1:30.5 or 250 ms";
-        typed_with(ui, label, tip, &format_time(sample as f64 / rate_hz, rate_hz.recip()), parse).unwrap_or(sample)
+        typed_with(ui, label, tip, &format_time(sample as f64 / rate_hz, rate_hz.recip()), parse)
+            .unwrap_or(sample)
     };
     selection.span.start = edge(ui, "Start", selection.span.start, 0..selection.span.end);
     selection.span.end = edge(ui, "End", selection.span.end, selection.span.start + 1..u64::MAX);
@@ -110,27 +123,41 @@ fn section(ui: &mut Ui, cx: &mut Workspace) {
         "" | "all" => Ok(None),
         text => text.parse().and_then(|band: Band| {
             let inside = Band { low_hz: band.low_hz.max(all.low_hz), high_hz: band.high_hz.min(all.high_hz) };
-            (inside.low_hz < inside.high_hz).then_some(Some(inside)).ok_or("the input holds none of it".to_owned())
+            (inside.low_hz < inside.high_hz)
+                .then_some(Some(inside))
+                .ok_or("the input holds none of it".to_owned())
         }),
     };
     let shown = selection.band.map_or("all".into(), band_text);
-    selection.band = typed_with(ui, "Frequencies", "LOW:HIGH, such as 300:3.4k, or all", &shown, parse).unwrap_or(selection.band);
+    selection.band = typed_with(ui, "Frequencies", "LOW:HIGH, such as 300:3.4k, or all", &shown, parse)
+        .unwrap_or(selection.band);
 
     let samples = selection.span.end - selection.span.start;
-    fact(ui, "Duration", "From the start to the end", format!("{}, {samples} samples", duration(&selection, rate_hz)));
+    fact(
+        ui,
+        "Duration",
+        "From the start to the end",
+        format!("{}, {samples} samples", duration(&selection, rate_hz)),
+    );
     fact(ui, "Bandwidth", "From the lowest frequency to the highest", width(selection.band.unwrap_or(all)));
     let level = |db: Option<f64>| db.map_or("–".into(), |db| format!("{db:.2} dBFS"));
-    let tip = format!("The mean power of {} within the selected frequencies", cx.channel_name(selection.channel));
+    let tip =
+        format!("The mean power of {} within the selected frequencies", cx.channel_name(selection.channel));
     fact(ui, "RMS", &tip, level(rms_dbfs(cx, &selection)));
     let spectrum = cx.spectrum().filter(|spectrum| spectrum.span == selection.span);
-    let peak_dbfs = spectrum.and_then(|spectrum| spectrum.channel(selection.channel)).map(|own| own.levels.peak_dbfs());
+    let peak_dbfs =
+        spectrum.and_then(|spectrum| spectrum.channel(selection.channel)).map(|own| own.levels.peak_dbfs());
     fact(ui, "Peak", "The largest sample in the selected time, whatever its frequency", level(peak_dbfs));
     cx.selection = Some(selection);
     ui.horizontal(|ui| {
         if ui.button("Zoom to it").on_hover_text("Fill the plots with the selection (Z)").clicked() {
             zoom_to_selection(cx);
         }
-        if ui.button("Clear").on_hover_text("Show the spectrum of all that is in sight again (Escape)").clicked() {
+        if ui
+            .button("Clear")
+            .on_hover_text("Show the spectrum of all that is in sight again (Escape)")
+            .clicked()
+        {
             cx.selection = None;
         }
     });

@@ -59,18 +59,38 @@ impl Part for Sharing {
         };
         if place == Place::OpenMenu {
             ui.separator();
-            if item(ui, true, Button::new("Settings…"), "Take over the analysis, display and view of a settings file or a picture") {
+            if item(
+                ui,
+                true,
+                Button::new("Settings…"),
+                "Take over the analysis, display and view of a settings file or a picture",
+            ) {
                 self.loading.get_or_insert_with(|| dialog::pick(cx, "Load settings", SETTINGS_TO_READ));
             }
         } else if place == Place::SaveMenu {
             ui.separator();
-            if item(ui, is_open, Button::new("Picture…").shortcut_text("Ctrl+P"), "The plots as a PNG file that holds its settings") {
+            if item(
+                ui,
+                is_open,
+                Button::new("Picture…").shortcut_text("Ctrl+P"),
+                "The plots as a PNG file that holds its settings",
+            ) {
                 self.ask_for_picture(cx);
             }
-            if item(ui, true, Button::new("Settings…"), "The analysis, display and view, as a file for --settings") {
+            if item(
+                ui,
+                true,
+                Button::new("Settings…"),
+                "The analysis, display and view, as a file for --settings",
+            ) {
                 self.saving.get_or_insert_with(|| dialog::save(cx, "Save the settings", TOML, ".toml"));
             }
-            if item(ui, is_open, Button::new("Copy as command"), "The screenshot command that draws these same plots") {
+            if item(
+                ui,
+                is_open,
+                Button::new("Copy as command"),
+                "The screenshot command that draws these same plots",
+            ) {
                 match command(cx) {
                     Ok(line) => {
                         cx.inform(format!("Copied: {line}"));
@@ -124,7 +144,9 @@ pub fn save_picture(cx: &Workspace, path: PathBuf) -> Option<Task<PathBuf>> {
 
 pub fn save_settings(cx: &Workspace, path: PathBuf) -> Task<PathBuf> {
     let (settings, inputs) = (cx.settings.clone(), inputs(cx));
-    cx.spawn("settings", move |_| write_whole(&path, &inputs, settings_file::to_toml(&settings)?.as_bytes()).map(|()| path))
+    cx.spawn("settings", move |_| {
+        write_whole(&path, &inputs, settings_file::to_toml(&settings)?.as_bytes()).map(|()| path)
+    })
 }
 
 /// The `screenshot` command for what is in sight.

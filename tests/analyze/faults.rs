@@ -31,7 +31,10 @@ fn a_bad_flag_is_named_in_one_line() {
                  --start 99, --start -1, --duration 0, --frames-per-column 0, --reduce max, --threads-per-block 8, --colour red";
     for flag in flags.split(", ") {
         let message = folder.refusal(&format!("analyze in.wav --spectrum out.csv {flag}"));
-        assert!(message.contains(flag.split(' ').next().unwrap()) && message.lines().count() == 1, "{flag}: {message}");
+        assert!(
+            message.contains(flag.split(' ').next().unwrap()) && message.lines().count() == 1,
+            "{flag}: {message}"
+        );
     }
     assert!(folder.refusal("analyze gen:demo").contains("--duration"));
     assert_eq!(folder.names(), ["in.wav"]);
@@ -39,7 +42,8 @@ fn a_bad_flag_is_named_in_one_line() {
 
 #[test]
 fn settings_that_need_too_much_memory_are_refused_by_name() {
-    let message = Folder::new().refusal("analyze gen:white,channels=1024 --duration 1000 --streams 32 --block-size 16777216");
+    let message = Folder::new()
+        .refusal("analyze gen:white,channels=1024 --duration 1000 --streams 32 --block-size 16777216");
     assert!(message.contains("--block-size 16777216") && message.contains("memory"), "{message}");
 }
 
@@ -49,7 +53,12 @@ fn no_output_replaces_the_input_or_another_output_under_any_name() {
     let before = std::fs::read(folder.path("in.wav")).unwrap();
     std::os::unix::fs::symlink("in.wav", folder.path("link.csv")).unwrap();
     std::fs::hard_link(folder.path("in.wav"), folder.path("same.npy")).unwrap();
-    for flags in ["--spectrum link.csv", "--spectrogram same.npy", "--spectrum ./in.wav", "--spectrum a --spectrogram ./a"] {
+    for flags in [
+        "--spectrum link.csv",
+        "--spectrogram same.npy",
+        "--spectrum ./in.wav",
+        "--spectrum a --spectrogram ./a",
+    ] {
         folder.refusal(&format!("analyze in.wav {flags}"));
     }
     assert_eq!(std::fs::read(folder.path("in.wav")).unwrap(), before);
@@ -71,16 +80,27 @@ fn a_full_disk_keeps_the_old_output_and_leaves_nothing_else() {
         std::fs::write(folder.path(name), OLD).unwrap();
         let program = folder.command(&line.replace("{}", "in.wav"));
         let mut limited = Command::new("sh");
-        limited.args(["-c", "ulimit -f 8; exec \"$@\"", "sh"]).arg(program.get_program()).args(program.get_args());
+        limited
+            .args(["-c", "ulimit -f 8; exec \"$@\"", "sh"])
+            .arg(program.get_program())
+            .args(program.get_args());
         let output = limited.current_dir(folder.path("")).output().unwrap();
-        assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(name), "{line}: {output:?}");
-        assert_eq!((std::fs::read(folder.path(name)).unwrap(), folder.names()), (OLD.into(), vec!["in.wav".into(), name.into()]));
+        assert!(
+            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(name),
+            "{line}: {output:?}"
+        );
+        assert_eq!(
+            (std::fs::read(folder.path(name)).unwrap(), folder.names()),
+            (OLD.into(), vec!["in.wav".into(), name.into()])
+        );
     }
 }
 
 #[test]
 fn a_signal_during_a_write_keeps_the_old_output_and_leaves_nothing_else() {
-    for ((line, name), signal) in WRITES.into_iter().flat_map(|write| [Signal::INT, Signal::TERM, Signal::KILL].map(|it| (write, it))) {
+    for ((line, name), signal) in
+        WRITES.into_iter().flat_map(|write| [Signal::INT, Signal::TERM, Signal::KILL].map(|it| (write, it)))
+    {
         let folder = Folder::new();
         std::fs::write(folder.path(name), OLD).unwrap();
         let mut command = folder.command(&line.replace("{}", "- --format s16 --rate 48k"));
@@ -90,7 +110,14 @@ fn a_signal_during_a_write_keeps_the_old_output_and_leaves_nothing_else() {
         std::thread::sleep(Duration::from_millis(100));
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert!(!child.wait().unwrap().success());
-        assert_eq!((std::fs::read(folder.path(name)).unwrap(), folder.names()), (OLD.into(), vec![name.into()]), "{line}, {signal:?}");
+        // A process that is killed outright can't remove its hidden, unfinished file.
+        let mut names = folder.names();
+        names.retain(|name| signal != Signal::KILL || !name.ends_with(".part"));
+        assert_eq!(
+            (std::fs::read(folder.path(name)).unwrap(), names),
+            (OLD.into(), vec![name.into()]),
+            "{line}, {signal:?}"
+        );
     }
 }
 

@@ -1,12 +1,13 @@
 //! What every back end must compute, through the real pipeline and against plain sums in float64.
 //!
-//! Each case is written once. It runs on the CPU with each set of instructions, and as `cuda` on a card.
+//! Each case is written once. It runs on the CPU with each set of instructions, and on a card by each fetch path.
 
 #[path = "../common/mod.rs"]
 mod common;
 
 use std::sync::Arc;
 
+use texscope::backend::cuda::Capacity;
 use texscope::backend::{Device, Reductions};
 use texscope::dsp::totals::Totals;
 use texscope::dsp::transform::Transform;
@@ -16,6 +17,22 @@ use texscope::signal::settings::{BlockSize, FftSize, PipelineSettings, Streams, 
 use texscope::source::{ENDLESS, Recording};
 
 use crate::common::reference::Complex;
+
+const ALL: Capacity = Capacity::ALL;
+/// A small card that also drives a display.
+const DESKTOP: Capacity =
+    Capacity { memory_bytes: 1 << 30, shared_bytes: 48 << 10, texture_bytes: 512 << 20 };
+
+macro_rules! on_a_card {
+    ($case:ident: $($name:ident $fetch:ident $capacity:ident),*) => {$(
+        #[test]
+        #[ignore = "needs an NVIDIA GPU"]
+        fn $name() {
+            let device = texscope::backend::cuda::open_within(0, crate::$capacity).unwrap();
+            super::$case(&crate::Rig { device, fetch: texscope::signal::settings::Fetch::$fetch });
+        }
+    )*};
+}
 
 /// Makes a CPU test and a CUDA test of each function that takes a [`Rig`].
 macro_rules! on_every_back_end {
@@ -28,14 +45,8 @@ macro_rules! on_every_back_end {
                 }
             }
 
-            #[test]
-            #[ignore = "needs an NVIDIA GPU"]
-            fn cuda() {
-                let device = texscope::backend::cuda::open(0).unwrap();
-                for fetch in <texscope::signal::settings::Fetch as strum::IntoEnumIterator>::iter() {
-                    super::$case(&crate::Rig { device: device.clone(), fetch });
-                }
-            }
+            on_a_card!($case: cuda_texture Texture ALL, cuda_global Global ALL, cuda_zero_copy ZeroCopy ALL,
+                cuda_desktop_card Texture DESKTOP);
         }
     )*};
 }

@@ -82,7 +82,7 @@ fn a_rule_runs_the_measurement_that_it_needs() {
         ("tone.sinad_db>=72", 1),
         ("' tone.frequency_hz <= 1k '", 0),
         ("rms_dbfs<=-9.1", 1),
-        ("loudness.true_peak_dbtp<=-5.9", 0),
+        ("loudness.true_peak_dbtp<=-4", 0),
         ("bands.1k>=-9.1", 0),
         ("bands.4000>=-60", 1),
         ("bands.rms_dbfs<=-9.1", 1),

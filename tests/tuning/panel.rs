@@ -71,7 +71,8 @@ fn the_controls_of_a_card_reach_it_and_the_launch_size_in_force_is_shown() {
 
 #[test]
 fn a_block_that_the_card_cannot_take_is_refused_in_place_and_the_load_runs_on() {
-    let mut window = on_a_card(Card::new(Costs { kernel_ms: 1, largest_block: Some(100_000), ..Costs::default() }));
+    let mut window =
+        on_a_card(Card::new(Costs { kernel_ms: 1, largest_block: Some(100_000), ..Costs::default() }));
     window.type_into("Block size", "8192");
     crate::view::run_the_load(&mut window);
     window.type_into("Block size", "1000000");

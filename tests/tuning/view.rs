@@ -114,7 +114,9 @@ fn auto_tune_fills_the_map_and_a_click_applies_a_cell() {
     assert_eq!((in_force(&mut window).streams, asked.block_size.unwrap().get()), (4, 32768));
 
     window.type_into("Latency budget", "1 ns");
-    assert!(cells(&window).len() >= 12 && cells(&window).iter().all(|cell| cell.ends_with("over the budget")));
+    assert!(
+        cells(&window).len() >= 12 && cells(&window).iter().all(|cell| cell.ends_with("over the budget"))
+    );
     assert!(window.shows("No setting is within the budget."));
     window.click("Forget what auto-tune found, and use the defaults");
     assert!(remembered::read(&folder.path("config/tuned.toml")).unwrap().is_empty());
@@ -137,7 +139,8 @@ fn cancelled_auto_tune_keeps_its_cells_and_changes_nothing() {
 #[test]
 fn a_picture_of_the_view_is_of_a_real_run_with_the_streams_asked_for() {
     let folder = Folder::new();
-    let report = folder.report("screenshot gen:demo --duration 1 --view tuning --backend cpu --streams 7 -o lab.png");
+    let report =
+        folder.report("screenshot gen:demo --duration 1 --view tuning --backend cpu --streams 7 -o lab.png");
     let (timeline, throughput) = (&report["plots"][0], &report["plots"][1]);
     assert_eq!((&timeline["name"], timeline["y"][0].as_f64()), (&"tuning".into(), Some(7.0)));
     assert!(throughput["y"][1].as_f64() > Some(1e5), "{throughput}");

@@ -25,16 +25,21 @@ pub struct LoadChoice {
 
 impl PartialEq for LoadChoice {
     fn eq(&self, other: &Self) -> bool {
-        let key = |choice: &Self| (choice.input.as_ref().map(|input| input.info().id), choice.work, choice.analysis);
+        let key = |choice: &Self| {
+            (choice.input.as_ref().map(|input| input.info().id), choice.work, choice.analysis)
+        };
         key(self) == key(other)
     }
 }
 
 impl fmt::Display for LoadChoice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (work, input) = (self.work, self.input.as_ref().map_or(GENERATED_NAME, |input| &input.info().name));
+        let (work, input) =
+            (self.work, self.input.as_ref().map_or(GENERATED_NAME, |input| &input.info().name));
         match work {
-            LoadWork::Fft => write!(f, "{work} {}:{} of {input}", self.analysis.fft, self.analysis.hop_samples()),
+            LoadWork::Fft => {
+                write!(f, "{work} {}:{} of {input}", self.analysis.fft, self.analysis.hop_samples())
+            }
             _ => write!(f, "{work} of {input}"),
         }
     }
@@ -44,7 +49,11 @@ impl LoadChoice {
     fn load(self) -> Result<Load> {
         let Some(input) = self.input else {
             // A zoom that is set names a band of the window's input.
-            return Load::generated(&Default::default(), self.work, &Analysis { zoom: None, ..self.analysis });
+            return Load::generated(
+                &Default::default(),
+                self.work,
+                &Analysis { zoom: None, ..self.analysis },
+            );
         };
         let so_far = input.extent().samples;
         let end = if input.info().live { so_far.end.max(so_far.start + 1) } else { ENDLESS };
@@ -92,7 +101,12 @@ pub struct AutoTune {
 }
 
 impl AutoTune {
-    pub fn start(choice: LoadChoice, settings: &PipelineSettings, latency_budget_s: Option<f64>, wake: &Wake) -> Self {
+    pub fn start(
+        choice: LoadChoice,
+        settings: &PipelineSettings,
+        latency_budget_s: Option<f64>,
+        wake: &Wake,
+    ) -> Self {
         let so_far = Arc::new(Mutex::new(None));
         let (settings, shown, show) = (settings.clone(), so_far.clone(), wake.clone());
         let task = Task::spawn("auto-tune", wake, move |cancel| {

@@ -11,6 +11,7 @@ use strum::EnumIter;
 use super::looped::Looped;
 use crate::backend::{Reductions, Work};
 use crate::dsp::transform::Transform;
+use crate::engine::zoom;
 use crate::pipeline::{Edges, Job, Pipeline, Priority, Results};
 use crate::signal::settings::{Analysis, InputOptions};
 use crate::signal::{Columns, Encoding, Layout, SampleFormat};
@@ -25,7 +26,9 @@ const GENERATED_PERIOD: usize = 1024;
 const COPIED_BYTES: usize = 64 << 20;
 
 /// What is done with each block of a load.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, EnumIter, strum::Display, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, EnumIter, strum::Display, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum LoadWork {
     /// Only bring the samples to the device
@@ -35,6 +38,9 @@ pub enum LoadWork {
     #[default]
     #[strum(to_string = "FFT")]
     Fft,
+    /// Mix down, filter and decimate to the band of --zoom, or to a hundredth of the rate
+    #[strum(to_string = "Zoom")]
+    Zoom,
 }
 
 #[derive(Clone)]
@@ -51,15 +57,17 @@ impl Load {
         let format = SampleFormat { iq: format.iq || options.iq, ..format };
         let layout = Layout { format, channels: options.channels.map_or(1, |channels| channels.get()) };
         let info = Info::new(GENERATED_NAME, layout, options.rate_hz.unwrap_or(48_000.0));
-        let mut random = fastrand::Rng::with_seed(0);
-        let values = GENERATED_PERIOD * layout.channels * format.parts();
-        let noise: Vec<f64> = (0..values).map(|_| random.f64() - 0.5).collect();
-        let recording = InMemory::of_values(Info { center_hz: options.center_hz, ..info }, &noise);
+        let recording = InMemory::noise(Info { center_hz: options.center_hz, ..info }, GENERATED_PERIOD);
         Self::endless(Arc::new(recording.repeated(ENDLESS)), work, analysis)
     }
 
     /// A span of a recording, over and over. If the recording still grows, this waits for the span's samples.
-    pub fn of(recording: Arc<dyn Recording>, span: Range<u64>, work: LoadWork, analysis: &Analysis) -> Result<Self> {
+    pub fn of(
+        recording: Arc<dyn Recording>,
+        span: Range<u64>,
+        work: LoadWork,
+        analysis: &Analysis,
+    ) -> Result<Self> {
         let extent = recording.extent();
         let (recording, span) = if extent.is_growing() || extent.samples.start > 0 {
             let copy = copy_to_memory(recording, span)?;
@@ -76,6 +84,7 @@ impl Load {
         let job = |work| Job::new(recording.clone(), 0..ENDLESS, Edges::Silence, work);
         let job = match work {
             LoadWork::Copy => job(Work::Copy),
+            LoadWork::Zoom => job(Work::Zoom(zoom::first_filter(recording.info(), analysis.zoom)?)),
             LoadWork::Fft => {
                 let transform = Arc::new(Transform::of(analysis));
                 let columns = Columns::every(0, FRAMES_PER_COLUMN * transform.hop as u64);

@@ -89,7 +89,10 @@ impl Monitor {
 
     /// When to poll again. If blocks are slow, that is after another whole period.
     pub fn time_to_next_point(&self) -> Duration {
-        self.stretch.as_ref().and_then(|stretch| PERIOD.checked_sub(stretch.start.elapsed())).unwrap_or(PERIOD)
+        self.stretch
+            .as_ref()
+            .and_then(|stretch| PERIOD.checked_sub(stretch.start.elapsed()))
+            .unwrap_or(PERIOD)
     }
 
     pub fn points(&self) -> &VecDeque<Point> {

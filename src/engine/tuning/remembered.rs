@@ -47,7 +47,11 @@ pub fn write(path: &Path, device: &str, tuned: Option<Tuned>) -> Result<Remember
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {folder:?}"))?;
     }
-    output::write_whole(path, &[], toml::to_string(&Stored { version: VERSION, devices: &devices })?.as_bytes())?;
+    output::write_whole(
+        path,
+        &[],
+        toml::to_string(&Stored { version: VERSION, devices: &devices })?.as_bytes(),
+    )?;
     Ok(devices)
 }
 

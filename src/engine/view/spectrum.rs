@@ -100,9 +100,12 @@ impl Spectrum {
     pub fn rms_dbfs(&self, channel: usize, band: Option<Band>) -> Option<f64> {
         let own = self.channel(channel)?;
         let Some(band) = band else { return Some(own.levels.rms_dbfs(self.span.end - self.span.start)) };
-        let (info, bins, transform) = (self.subject.recording.info(), self.subject.bins(), self.subject.transform());
+        let (info, bins, transform) =
+            (self.subject.recording.info(), self.subject.bins(), self.subject.transform());
         let inside = bins_under(&bins, &Axis::linear(band.low_hz, band.high_hz), 1).pop()?;
-        let density = |bin| f64::from(own.mean[bin]) * transform.density_factor(bin, info.layout.format.iq, info.rate_hz);
+        let density = |bin| {
+            f64::from(own.mean[bin]) * transform.density_factor(bin, info.layout.format.iq, info.rate_hz)
+        };
         Some(power_to_db(inside.map(density).sum::<f64>() * bins.step_hz))
     }
 

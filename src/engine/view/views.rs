@@ -56,7 +56,11 @@ impl Views {
 
     /// The columns in sight, without any job.
     pub fn copy(&self) -> Self {
-        Self { subject: self.subject.clone(), detail: self.grid().map(Grid::copy), ..Self::with(self.runner.clone()) }
+        Self {
+            subject: self.subject.clone(),
+            detail: self.grid().map(Grid::copy),
+            ..Self::with(self.runner.clone())
+        }
     }
 
     fn with(runner: Runner) -> Self {

@@ -65,6 +65,12 @@ pub fn filters(info: &Info, zoom: Zoom) -> Result<Vec<Arc<ZoomFilter>>> {
     Ok(zoom::design(info.rate_hz, iq, offset_hz, span_hz).into_iter().map(Arc::new).collect())
 }
 
+/// The filter that does most of a zoom's work, as a load. With no zoom, one that keeps a hundredth of the rate.
+pub fn first_filter(info: &Info, zoom: Option<Zoom>) -> Result<Arc<ZoomFilter>> {
+    let usual = Zoom { center_hz: info.band().high_hz - info.rate_hz / 5.0, span_hz: info.rate_hz / 100.0 };
+    Ok(filters(info, zoom.unwrap_or(usual))?.swap_remove(0))
+}
+
 pub fn narrowest_span_hz(info: &Info) -> f64 {
     (info.rate_hz / MAX_DECIMATION).max(MIN_RATE_HZ)
 }

@@ -28,11 +28,9 @@ impl Part for GeneratorPanel {
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
         match place {
             Place::OpenMenu => {
-                if ui
-                    .button("Generator")
-                    .on_hover_text("Tones, sweeps, noise and bursts of your choice")
-                    .clicked()
-                {
+                let tip = "Tones, sweeps, noise and bursts of your choice";
+                let button = ui.button("Generator").on_hover_text(tip);
+                if button.clicked() {
                     cx.open(Input::named(format!("{PREFIX}{FIRST_SPEC}")));
                     super::show_source_tab(cx);
                     ui.close();

@@ -168,7 +168,11 @@ impl Request {
     }
 
     /// Likewise, beginning with what a window has computed.
-    pub(super) fn render_from(self, computed: Option<Views>, mut progress: impl FnMut(f32) -> Result<()>) -> Result<Picture> {
+    pub(super) fn render_from(
+        self,
+        computed: Option<Views>,
+        mut progress: impl FnMut(f32) -> Result<()>,
+    ) -> Result<Picture> {
         let Self { pipeline, recording, span, settings, size, pixels_per_point } = self;
         // The columns depend on the span's length, so samples are kept until that is certain.
         let _kept = recording.hold(span.start.saturating_sub(settings.analysis.fft.get() as u64 * 2));
@@ -255,6 +259,11 @@ impl Picture {
     /// The bytes of a PNG file that holds the picture, its settings and any further `chunks`.
     pub fn to_png(&self, chunks: &[png::Chunk]) -> Result<Vec<u8>> {
         let settings = settings_file::to_toml(&self.settings)?;
-        png::encode(self.image.resolution(), self.image.as_raw(), &[(settings_file::PNG_KEYWORD, &settings)], chunks)
+        png::encode(
+            self.image.resolution(),
+            self.image.as_raw(),
+            &[(settings_file::PNG_KEYWORD, &settings)],
+            chunks,
+        )
     }
 }

@@ -106,7 +106,7 @@ pub fn channel_name(ui: &Ui, plot: &Plot, cx: &Workspace) {
             ui.painter().text(place, Align2::RIGHT_CENTER, number, font, colors.weak);
         }
         _ => {
-            drop(plot.tag(ui, plot.rect.right_top() + vec2(-3.0, 3.0), Align2::RIGHT_TOP, name, colors.weak))
+            plot.tag(ui, plot.rect.right_top() + vec2(-3.0, 3.0), Align2::RIGHT_TOP, name, colors.weak);
         }
     }
 }

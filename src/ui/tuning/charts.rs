@@ -107,7 +107,8 @@ impl Chart {
         }
         if let Some(before) = pinned.map(self.curves[0]).filter(|&before| before > 0.0) {
             let ratio = self.curves[0](steady) / before;
-            let text = if ratio < 2.0 { format!("{:+.0}%", 100.0 * (ratio - 1.0)) } else { format!("×{ratio:.1}") };
+            let text =
+                if ratio < 2.0 { format!("{:+.0}%", 100.0 * (ratio - 1.0)) } else { format!("×{ratio:.1}") };
             ui.strong(text).on_hover_text(format!("Against the pinned {}", self.format(before)));
         }
     }
@@ -132,7 +133,8 @@ impl Chart {
                 dashed(plot, [pos2(plot.rect.left(), y), pos2(plot.rect.right(), y)], color);
             }
             let steps = points.iter().flat_map(|point| {
-                [point.time_s.start, point.time_s.end].map(|time_s| pos2(plot.x_of(time_s), y_of(curve(&point.figures))))
+                [point.time_s.start, point.time_s.end]
+                    .map(|time_s| pos2(plot.x_of(time_s), y_of(curve(&point.figures))))
             });
             plot.painter.line(steps.dedup().collect(), Stroke::new(1.5, color));
         }
@@ -157,7 +159,8 @@ fn draw_changes(ui: &Ui, plot: &Plot, points: &VecDeque<Point>, named: bool) {
         let x = plot.x_of(point.time_s.start);
         dashed(plot, [pos2(x, plot.rect.top()), pos2(x, plot.rect.bottom())], colors.weak);
         if named && x < free_until {
-            free_until = plot.tag(ui, pos2(x, plot.rect.top()), Align2::RIGHT_TOP, change, colors.text).left();
+            free_until =
+                plot.tag(ui, pos2(x, plot.rect.top()), Align2::RIGHT_TOP, change, colors.text).left();
         }
     }
 }

@@ -20,7 +20,9 @@ use super::{Part, Place, Tab, Workspace};
 use crate::engine::span::dropped_samples;
 use crate::engine::task::Task;
 use crate::engine::tuning::remembered::{self, Remembered};
-use crate::engine::tuning::{AutoTune, Figures, LoadChoice, LoadWork, Monitor, RunningLoad, Timeline, count_streams, trace};
+use crate::engine::tuning::{
+    AutoTune, Figures, LoadChoice, LoadWork, Monitor, RunningLoad, Timeline, count_streams, trace,
+};
 use crate::signal::settings::{Plots, Tuned};
 use crate::source::ENDLESS;
 use timeline::TimelineView;
@@ -135,7 +137,8 @@ impl Lab {
         }
         let wanted = (self.wants_load && !self.auto_tune.is_running()).then(|| self.choice(cx));
         if wanted.as_ref() != self.load.as_ref().map(|load| &load.choice) {
-            self.load = wanted.map(|choice| RunningLoad::start(choice, cx.session.pipeline(), cx.session.wake()));
+            self.load =
+                wanted.map(|choice| RunningLoad::start(choice, cx.session.pipeline(), cx.session.wake()));
         }
     }
 
@@ -172,7 +175,8 @@ impl Lab {
         if let Some(path) = dialog::chosen(&mut self.trace_dialog) {
             let inputs = cx.session.source().map_or(Vec::new(), |source| source.info().paths.clone());
             let timeline = std::mem::take(&mut self.trace);
-            self.saving_trace = Some(cx.spawn("trace", move |_| trace::write(&timeline, &path, &inputs).map(|()| path)));
+            self.saving_trace =
+                Some(cx.spawn("trace", move |_| trace::write(&timeline, &path, &inputs).map(|()| path)));
         }
         match Task::take(&mut self.saving_trace) {
             Some(Ok(path)) => cx.inform(format!("Saved {}. Perfetto opens it.", path.display())),
@@ -190,12 +194,17 @@ impl Lab {
 
     fn pipeline_panel(&mut self, ui: &mut Ui, cx: &mut Workspace) {
         let in_force = cx.session.pipeline().in_force();
-        let tuned = in_force.devices.first().filter(|device| cx.settings.pipeline.tuned.contains_key(*device)).cloned();
+        let tuned = in_force
+            .devices
+            .first()
+            .filter(|device| cx.settings.pipeline.tuned.contains_key(*device))
+            .cloned();
         let load_block_size = self.load.as_ref().and_then(RunningLoad::block_size);
         let state = panel::State { in_force, load_block_size, refusal: cx.pipeline_error.as_deref() };
         panel::show(ui, &mut cx.settings.pipeline, &state);
         if let Some(device) = tuned {
-            let forget = |ui: &mut Ui| small_button(ui, "Forget", "Forget what auto-tune found, and use the defaults");
+            let forget =
+                |ui: &mut Ui| small_button(ui, "Forget", "Forget what auto-tune found, and use the defaults");
             if remark(ui, "Auto-tune's best is remembered for this device.", forget) {
                 self.remember(cx, device, None);
             }

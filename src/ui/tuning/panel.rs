@@ -21,7 +21,8 @@ pub struct State<'a> {
 
 pub fn show(ui: &mut Ui, asked: &mut PipelineSettings, state: &State<'_>) {
     let in_force = &state.in_force;
-    let tip = "A GPU is far faster on long inputs, and takes a moment to start. Auto takes one if there is one.";
+    let tip =
+        "A GPU is far faster on long inputs, and takes a moment to start. Auto takes one if there is one.";
     switch(ui, "Back end", tip, &mut asked.backend, Backend::iter(), |backend| match backend {
         Backend::Auto => title(backend),
         _ => backend.to_string().to_uppercase(),
@@ -70,7 +71,8 @@ fn card_controls(ui: &mut Ui, asked: &mut PipelineSettings, in_force: &InForce) 
     let tip = "How kernels read samples: through a texture, by plain loads, or by a texture over the host's own \
                memory, which saves the upload and is bound by the link.";
     choice(ui, "Fetch", tip, &mut asked.fetch, Fetch::iter(), title);
-    let tip = "The cards to use, by number, as 0,1. Each gets its own streams. 0,0 makes two contexts on one card.";
+    let tip =
+        "The cards to use, by number, as 0,1. Each gets its own streams. 0,0 makes two contexts on one card.";
     let shown = if asked.gpus.is_empty() { AUTOMATIC.into() } else { asked.gpus.iter().join(",") };
     if let Some(gpus) = typed_with(ui, "GPUs", tip, &shown, parse_gpus) {
         asked.gpus = gpus;
@@ -87,7 +89,9 @@ fn is_automatic(text: &str) -> bool {
 
 fn parse_gpus(text: &str) -> Result<Vec<usize>, String> {
     let ordinals = text.split([',', ' ']).filter(|word| !word.is_empty() && !is_automatic(text));
-    ordinals.map(|word| word.parse().map_err(|_| format!("{word:?} is not the number of a GPU, such as 0"))).collect()
+    ordinals
+        .map(|word| word.parse().map_err(|_| format!("{word:?} is not the number of a GPU, such as 0")))
+        .collect()
 }
 
 /// A whole number that is automatic until it is dragged to a notch, or typed.
@@ -133,7 +137,9 @@ impl Number {
             (None, Some(_)) => "Not in use now".into(),
             (Some(in_force), None) => format!("In force: {in_force}, {}", self.origin),
             (Some(in_force), Some(asked)) if in_force == asked => format!("In force: {in_force}"),
-            (Some(in_force), Some(asked)) => format!("In force: {in_force} and not {asked}, {}", self.why_it_differs),
+            (Some(in_force), Some(asked)) => {
+                format!("In force: {in_force} and not {asked}, {}", self.why_it_differs)
+            }
         };
         let name = format!("Automatic {}", self.label.to_lowercase());
         super::remark(ui, &text, |ui| asked.is_some() && super::small_button(ui, "Auto", &name))

@@ -39,7 +39,8 @@ impl TimelineView {
     pub fn controls(&mut self, ui: &mut Ui, latest: &Timeline) {
         let mut is_frozen = self.frozen.is_some();
         let toggle = ui.toggle_value(&mut is_frozen, "Freeze");
-        if toggle.on_hover_text("Keep these blocks in sight, to study them. The pipeline runs on.").changed() {
+        if toggle.on_hover_text("Keep these blocks in sight, to study them. The pipeline runs on.").changed()
+        {
             self.frozen = is_frozen.then(|| (latest.clone(), self.following(latest)));
         }
         for (sign, name, from, to) in [
@@ -76,7 +77,8 @@ impl TimelineView {
         let time = self.frozen.as_ref().map(|(_, axis)| *axis).unwrap_or_else(|| self.following(latest));
         let timeline = self.shown(latest);
         let names_width = if timeline.devices.len() > 1 { 96.0 } else { super::RULER_WIDTH };
-        let rect = Rect::from_min_max(area.min + vec2(names_width, 0.0), area.max - vec2(0.0, axes::BOTTOM_HEIGHT));
+        let rect =
+            Rect::from_min_max(area.min + vec2(names_width, 0.0), area.max - vec2(0.0, axes::BOTTOM_HEIGHT));
         let lanes = timeline.lanes.len() as f64;
         let spare = (f64::from(rect.height() / TALLEST_LANE) - lanes).max(0.0) / 2.0;
         let plot = Plot::new(ui, cx, Plots::Tuning, 0, rect, time, Axis::linear(lanes + spare, -spare));
@@ -98,7 +100,8 @@ impl TimelineView {
             self.show_part(latest, shift, 1.0 + shift);
         } else if let Some(pointer) = plot.response.hover_pos() {
             let (wheel, pinch) = ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta()));
-            let (scale, [at, _]) = (f64::from((-wheel / WHEEL_POINTS).exp2() / pinch), plot.fractions(pointer));
+            let (scale, [at, _]) =
+                (f64::from((-wheel / WHEEL_POINTS).exp2() / pinch), plot.fractions(pointer));
             if scale != 1.0 {
                 self.show_part(latest, at - at * scale, at + (1.0 - at) * scale);
             }
@@ -111,7 +114,9 @@ pub fn legend(ui: &mut Ui) {
         let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), egui::Sense::hover());
         ui.painter().rect_filled(rect, 2.0, color(ui, phase));
         ui.weak(phase.to_string()).on_hover_text(match phase {
-            Phase::Fill => "From the source into a slot of the ring. It may happen while the stream is still busy.",
+            Phase::Fill => {
+                "From the source into a slot of the ring. It may happen while the stream is still busy."
+            }
             Phase::Upload => "From the slot to the card, with any wait for the link.",
             Phase::Kernel => "The computation, with any wait for the processor.",
             Phase::Download => "The results, from the card back to the slot.",
@@ -140,12 +145,15 @@ fn draw_lanes(ui: &Ui, plot: &Plot, timeline: &Timeline) {
             let place = pos2(plot.rect.left() - 6.0, top + lane_height / 2.0);
             ui.painter().text(place, Align2::RIGHT_CENTER, &lane.name, plot_font(), colors.weak);
         }
-        for bar in lane.bars.iter().filter(|bar| bar.time_s.end >= plot.x.low && bar.time_s.start <= plot.x.high) {
+        for bar in
+            lane.bars.iter().filter(|bar| bar.time_s.end >= plot.x.low && bar.time_s.start <= plot.x.high)
+        {
             let [above, below] = if bar.phase == Phase::Fill { FILL_MARGINS } else { PHASE_MARGINS };
             let (left, right) = (plot.x_of(bar.time_s.start), plot.x_of(bar.time_s.end));
             // A gap of a pixel parts neighbours, and the shortest bar still shows.
             let across = left..=(right - 1.0).max(left + 1.0);
-            let rect = Rect::from_x_y_ranges(across, top + above * lane_height..=top + (1.0 - below) * lane_height);
+            let rect =
+                Rect::from_x_y_ranges(across, top + above * lane_height..=top + (1.0 - below) * lane_height);
             plot.painter.rect_filled(rect, 1.5, color(ui, bar.phase));
             if pointer.is_some_and(|pointer| rect.expand(1.5).contains(pointer)) {
                 hovered = Some(bar);
@@ -158,6 +166,7 @@ fn draw_lanes(ui: &Ui, plot: &Plot, timeline: &Timeline) {
 }
 
 fn describe(bar: &Bar) -> String {
-    let (time, rate) = (format_si(bar.duration_s(), "s"), format_si(bar.bytes as f64 / bar.duration_s(), "B/s"));
+    let (time, rate) =
+        (format_si(bar.duration_s(), "s"), format_si(bar.bytes as f64 / bar.duration_s(), "B/s"));
     format!("{} of block {}: {time} for {}, {rate}", bar.phase, bar.block, format_bytes(bar.bytes as u64))
 }

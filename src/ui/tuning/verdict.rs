@@ -16,7 +16,9 @@ pub fn show(ui: &mut Ui, area: Rect, verdict: Option<&Verdict>) {
     let (words, bars) = inside.split_left_right_at_x(inside.right() - BARS_WIDTH.min(inside.width() / 3.0));
     let (headline, more) = match verdict {
         Some(verdict) => (verdict.headline.as_str(), format!("{} {}", verdict.finding, verdict.advice)),
-        None => ("Nothing is running.", "Run a load, then change the streams or the block size and watch.".into()),
+        None => {
+            ("Nothing is running.", "Run a load, then change the streams or the block size and watch.".into())
+        }
     };
     let mut text = ui.new_child(UiBuilder::new().max_rect(words));
     text.set_clip_rect(area.intersect(ui.clip_rect()));
@@ -39,10 +41,19 @@ fn bar(ui: &Ui, line: Rect, limit: Limit, share: f64, is_the_limit: bool) {
         Limit::Kernel => ("kernel", color(ui, Phase::Kernel)),
         Limit::Overhead => ("overhead", colors.weak),
     };
-    let rail = Rect::from_x_y_ranges(line.left() + NAME_WIDTH..=line.right() - VALUE_WIDTH, line.center().y - 3.5..=line.center().y + 3.5);
+    let rail = Rect::from_x_y_ranges(
+        line.left() + NAME_WIDTH..=line.right() - VALUE_WIDTH,
+        line.center().y - 3.5..=line.center().y + 3.5,
+    );
     let ink = if is_the_limit { colors.strong } else { colors.weak };
     painter.text(rail.left_center() - vec2(6.0, 0.0), Align2::RIGHT_CENTER, name, plot_font(), ink);
-    painter.text(line.right_center(), Align2::RIGHT_CENTER, format!("{:.0}%", 100.0 * share), plot_font(), ink);
+    painter.text(
+        line.right_center(),
+        Align2::RIGHT_CENTER,
+        format!("{:.0}%", 100.0 * share),
+        plot_font(),
+        ink,
+    );
     painter.rect_filled(rail, 2.0, colors.control);
     painter.rect_filled(rail.with_max_x(rail.left() + rail.width() * share as f32), 2.0, fill);
 }

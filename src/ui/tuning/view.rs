@@ -1,6 +1,8 @@
 //! The layout of the Tuning view, and the controls over each of its parts.
 
-use egui::{Align, Align2, Button, ComboBox, Label, Layout, ProgressBar, Rect, RichText, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Align2, Button, ComboBox, Label, Layout, ProgressBar, Rect, RichText, Ui, UiBuilder, vec2,
+};
 use strum::IntoEnumIterator;
 
 use super::{Lab, charts, heat_map, line, timeline, verdict};
@@ -61,13 +63,15 @@ impl Lab {
             return;
         }
         let run = Button::new(if self.wants_load { "Stop the load" } else { "Run the load" });
-        let tip = "Push samples through the real ring as fast as it goes. It takes all of the CPU or the card.";
+        let tip =
+            "Push samples through the real ring as fast as it goes. It takes all of the CPU or the card.";
         if ui.add(run.selected(self.wants_load).min_size(vec2(96.0, 0.0))).on_hover_text(tip).clicked() {
             (self.wants_load, self.failure) = (!self.wants_load, None);
         }
         ui.add_space(MARGIN);
         let source = |loads_input: bool| if loads_input { "The open input" } else { "Generated samples" };
-        let sources = ComboBox::from_id_salt("load source").width(140.0).selected_text(source(self.loads_input));
+        let sources =
+            ComboBox::from_id_salt("load source").width(140.0).selected_text(source(self.loads_input));
         let sources = sources.show_ui(ui, |ui| {
             for loads_input in [false, true] {
                 ui.selectable_value(&mut self.loads_input, loads_input, source(loads_input));
@@ -102,7 +106,8 @@ impl Lab {
             let tip = "Save these blocks as a Chrome trace, which Perfetto opens.";
             if ui.button("Save trace…").on_hover_text(tip).clicked() {
                 self.trace = self.timeline.shown(latest).clone();
-                self.trace_dialog = Some(dialog::save(cx, "Save the trace", &[("Chrome trace", &["json"])], "-trace.json"));
+                self.trace_dialog =
+                    Some(dialog::save(cx, "Save the trace", &[("Chrome trace", &["json"])], "-trace.json"));
             }
             self.timeline.controls(ui, latest);
         });
@@ -172,7 +177,9 @@ impl Lab {
         let label = ui.weak("Latency budget");
         ui.spacing_mut().text_edit_width = ui.available_width().min(80.0) - MARGIN;
         let shown = self.latency_budget_s.map_or("none".into(), |budget_s| format_si(budget_s, "s"));
-        let parse = |text: &str| if matches!(text.trim(), "" | "none") { Ok(None) } else { parse_time(text).map(Some) };
+        let parse = |text: &str| {
+            if matches!(text.trim(), "" | "none") { Ok(None) } else { parse_time(text).map(Some) }
+        };
         let (response, typed, refusal) = field(ui, "latency budget", &shown, parse);
         let tip = "Such as 2 ms. Cells with a longer median latency go grey, and can't be the best.";
         response.labelled_by(label.id).on_hover_text(tip);
@@ -185,5 +192,6 @@ fn work_tip(work: LoadWork) -> &'static str {
     match work {
         LoadWork::Copy => "Only bring the samples to the device: the most that the link allows.",
         LoadWork::Fft => "The spectrogram's work, with the size, window and overlap under Analysis.",
+        LoadWork::Zoom => "The zoom's mixer and filter, whose reads are uneven: a test of the fetch path.",
     }
 }
