@@ -27,7 +27,8 @@ pub trait Fold: Send {
     /// Whole samples of all channels.
     fn add(&mut self, bytes: &[u8]);
 
-    fn finish(self: Box<Self>, into: &Mutex<Measured>);
+    /// Loudness and meters can take more samples afterwards; the others are spent.
+    fn report(&mut self, into: &Mutex<Measured>);
 }
 
 /// The work for one measurement. If it doesn't apply to this signal there is none, and `measured` says why.
@@ -61,7 +62,7 @@ pub fn of(
         }),
         Measurement::Meters => shared_out(layout, || Meter::new(layout.format), |group| group),
         Measurement::Loudness => {
-            let samples = span::expected_samples(recording, span).unwrap_or(0);
+            let samples = span::expected_samples(recording, span).unwrap_or(if info.endless { u64::MAX } else { 0 });
             let memory =
                 if samples as f64 > EXACT_GATING_S * rate_hz { Memory::Histogram } else { Memory::Blocks };
             let loudness = LoudnessMeter::new(layout, rate_hz, speaker_mask(&info.channel_names), memory);
@@ -137,8 +138,8 @@ impl Fold for Tones {
         self.group.feed(bytes, |meter, values| meter.add(values, &mut self.tools));
     }
 
-    fn finish(mut self: Box<Self>, into: &Mutex<Measured>) {
-        for (channel, meter) in self.group.meters {
+    fn report(&mut self, into: &Mutex<Measured>) {
+        for (channel, meter) in self.group.meters.drain(..) {
             let tone = meter.finish(&mut self.tools).map(|tone| Tone {
                 frequency_hz: self.center_hz + tone.frequency_hz,
                 seconds: self.start_s + tone.seconds.start..self.start_s + tone.seconds.end,
@@ -160,8 +161,8 @@ impl Fold for Octaves {
         self.group.feed(bytes, |meter, values| meter.add(values, &mut self.tools));
     }
 
-    fn finish(mut self: Box<Self>, into: &Mutex<Measured>) {
-        for (channel, meter) in self.group.meters {
+    fn report(&mut self, into: &Mutex<Measured>) {
+        for (channel, meter) in self.group.meters.drain(..) {
             let bands = meter.finish(self.weighting, &mut self.tools);
             into.lock().channels[channel].bands = Some(Ok(bands));
         }
@@ -173,9 +174,9 @@ impl Fold for Group<Meter, f64> {
         self.feed(bytes, Meter::add);
     }
 
-    fn finish(self: Box<Self>, into: &Mutex<Measured>) {
-        for (channel, meter) in self.meters {
-            into.lock().channels[channel].meter = Some(meter);
+    fn report(&mut self, into: &Mutex<Measured>) {
+        for (channel, meter) in &self.meters {
+            into.lock().channels[*channel].meter = Some(meter.clone());
         }
     }
 }
@@ -204,7 +205,7 @@ impl Fold for Whole<LoudnessMeter> {
         self.feed(bytes, LoudnessMeter::add);
     }
 
-    fn finish(self: Box<Self>, into: &Mutex<Measured>) {
+    fn report(&mut self, into: &Mutex<Measured>) {
         into.lock().loudness = Some(Ok(self.meter.read()));
     }
 }
@@ -214,7 +215,7 @@ impl Fold for Whole<TruePeakMeter> {
         self.feed(bytes, TruePeakMeter::add);
     }
 
-    fn finish(self: Box<Self>, into: &Mutex<Measured>) {
+    fn report(&mut self, into: &Mutex<Measured>) {
         into.lock().true_peak_dbtp = Some(self.meter.dbtp());
     }
 }

@@ -6,6 +6,7 @@
 
 mod figures;
 mod folds;
+mod ongoing;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 pub use figures::{Figure, Key, Table, keys};
 use folds::Fold;
+pub use ongoing::{Ongoing, read};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
@@ -39,6 +41,12 @@ pub struct Measured {
     pub channels: Vec<Channel>,
     pub loudness: Option<Reading<Loudness>>,
     pub true_peak_dbtp: Option<f64>,
+}
+
+impl Measured {
+    fn nothing(channels: usize) -> Self {
+        Self { channels: vec![Channel::default(); channels], ..Default::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -66,8 +74,7 @@ pub fn start(
 ) -> Result<Running> {
     let info = recording.info();
     let _held_for_all = recording.hold(span.start);
-    let mut measured =
-        Measured { channels: vec![Channel::default(); info.layout.channels], ..Default::default() };
+    let mut measured = Measured::nothing(info.layout.channels);
     let mut folds = Vec::new();
     for &measurement in measurements.iter().unique() {
         folds.extend(folds::of(measurement, &*recording, &span, settings, &mut measured)?);
@@ -98,7 +105,7 @@ fn run(
         }
         fold.add(bytes);
     }
-    fold.finish(measured);
+    fold.report(measured);
     Ok(())
 }
 

@@ -1,0 +1,32 @@
+//! Counts as shades on a logarithmic scale, on which a single hit among billions is still seen.
+
+use crate::dsp::decibels;
+
+/// The shade of one hit, of 255: well off the background in every colour map.
+pub const ONE_HIT: u8 = 56;
+/// A hit that has faded to this part of itself is gone.
+const FADED: f32 = 0.05;
+
+/// A picture of how often something occurred, with its top row first. Shade 0 is never.
+pub struct Shades {
+    pub width: usize,
+    pub height: usize,
+    pub shades: Vec<u8>,
+}
+
+impl Shades {
+    /// `cells` are each a count, and its share of what counts as "always". `rarest` is the share of one hit.
+    pub fn new(width: usize, cells: impl Iterator<Item = (f32, f32)>, rarest: f64) -> Self {
+        let lowest_db = decibels::from_power(rarest as f32).min(-10.0);
+        let shade = |(count, share): (f32, f32)| match count {
+            ..FADED => 0,
+            ..1.0 => (f32::from(ONE_HIT) * count.sqrt()) as u8,
+            _ => {
+                let fraction = (1.0 - decibels::from_power(share) / lowest_db).clamp(0.0, 1.0);
+                ONE_HIT + (fraction * f32::from(u8::MAX - ONE_HIT)) as u8
+            }
+        };
+        let shades: Vec<u8> = cells.map(shade).collect();
+        Self { width, height: shades.len() / width.max(1), shades }
+    }
+}
