@@ -16,13 +16,10 @@ use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
 use crate::engine::span;
 use crate::output::{Staged, spectrum_csv};
-use crate::signal::settings::{FramesPerColumn, Measurement};
+use crate::signal::settings::FramesPerColumn;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What to measure, as a list such as tone,loudness
-    #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',')]
-    measure: Vec<Measurement>,
     /// Write the spectrogram: float32 dBFS of shape (columns, channels, bins)
     #[arg(long, value_name = "FILE.npy")]
     spectrogram: Option<PathBuf>,
@@ -70,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         &pass.pipeline,
         recording.clone(),
         span.clone(),
-        &arguments.measure,
+        arguments.settings.measurements(),
         &settings.measure,
     )?;
     let running = analysis::start(&pass.pipeline, recording.clone(), span, request)?;

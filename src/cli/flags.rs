@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use strum::IntoEnumIterator;
 
 use crate::engine::{mask_file, settings_file, span};
 use crate::signal::settings::*;
@@ -109,6 +110,9 @@ struct DisplayFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Measurements")]
 struct MeasureFlags {
+    /// What to measure, as a list such as tone,loudness
+    #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',')]
+    measure: Vec<Measurement>,
     /// The band in which `tone` counts noise and harmonics [default: all]
     #[arg(long, value_name = "LOW_HZ:HIGH_HZ", allow_hyphen_values = true)]
     band: Option<Band>,
@@ -121,6 +125,10 @@ impl SettingsFlags {
     /// Every file that a command on this input reads, and so must not replace.
     pub fn inputs(&self, input: &Info) -> Vec<PathBuf> {
         [&input.paths[..], self.settings.as_slice(), self.mask.as_slice()].concat()
+    }
+
+    pub fn measurements(&self) -> &[Measurement] {
+        &self.measure.measure
     }
 
     /// The file that the mask, if there is one, comes from.
@@ -153,6 +161,8 @@ impl SettingsFlags {
         set(&mut display.scale, self.display.scale);
         set(&mut display.colormap, self.display.colormap);
         set(&mut display.db_range, self.display.db_range);
+        let is_asked = |own: &Readout| own.measurement().is_some_and(|own| self.measurements().contains(&own));
+        measure.readouts.extend(Readout::iter().filter(is_asked));
         set(&mut measure.band, self.measure.band.map(Some));
         set(&mut measure.weighting, self.measure.weighting);
         set(mask, self.mask.as_deref().map(mask_file::read).transpose()?.map(Some));

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod check;
 pub mod command_line;
 pub mod input_report;
+pub mod instrument;
 pub mod mask_file;
 pub mod measure;
 pub mod notes;

@@ -60,6 +60,10 @@ pub struct Ruler(Vec<(f32, String)>);
 impl Ruler {
     pub const NONE: Self = Self(Vec::new());
 
+    pub fn of(ticks: impl IntoIterator<Item = (f32, String)>) -> Self {
+        Self(Vec::from_iter(ticks))
+    }
+
     pub fn vertical(axis: &Axis, unit: Unit, height: f32) -> Self {
         Self::new(axis, unit, f64::from(LINE_ROOM.min(height / 2.5) / height))
     }
@@ -134,7 +138,12 @@ impl Ruler {
 
 /// Lines across a plot at the ticks of its two rulers.
 pub fn grid(ui: &Ui, plot: &Plot, across: &Ruler, up: &Ruler) {
-    let (rect, stroke) = (plot.rect, Stroke::new(1.0, Colors::of(ui).grid));
+    lines(plot, across, up, Stroke::new(1.0, Colors::of(ui).grid));
+}
+
+/// Likewise, in any colour.
+pub fn lines(plot: &Plot, across: &Ruler, up: &Ruler, stroke: Stroke) {
+    let rect = plot.rect;
     for (at, _) in &across.0 {
         plot.painter.vline(rect.left() + at * rect.width(), rect.y_range(), stroke);
     }

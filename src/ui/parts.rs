@@ -7,6 +7,10 @@ pub fn all() -> Vec<Box<dyn Part>> {
         // The input and the settings that every view shares.
         Box::new(super::opener::Opener::default()),
         Box::new(super::setup::Setup),
+        // Measurements, and the views that only they fill.
+        Box::new(super::instrument::Instrument::default()),
+        Box::new(super::instrument::PersistenceView::default()),
+        Box::new(super::instrument::ScopeView::default()),
         // The limit line, which is drawn over all traces.
         Box::new(super::mask::MaskPart::default()),
         Box::new(super::selection::Selecting),

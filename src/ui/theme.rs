@@ -66,6 +66,10 @@ impl Colors {
     pub fn of(ui: &Ui) -> &'static Self {
         if ui.visuals().dark_mode { &DARK } else { &LIGHT }
     }
+
+    pub fn named(theme: Theme) -> &'static Self {
+        if theme == Theme::Dark { &DARK } else { &LIGHT }
+    }
 }
 
 /// The type of ticks and of labels inside plots.

@@ -80,6 +80,11 @@ pub trait Fold: Sized + Send + 'static {
         1.0 / 30.0
     }
 
+    /// How far past the end of a step it reads.
+    fn lookahead_samples(_settings: &Self::Settings) -> u64 {
+        0
+    }
+
     fn new(signal: Signal, settings: Self::Settings) -> Result<Self>;
 
     /// Takes some or all of `span`, which is never empty, and returns where it stopped.

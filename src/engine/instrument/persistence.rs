@@ -78,6 +78,10 @@ impl Fold for Persistence {
         1.0 / 20.0
     }
 
+    fn lookahead_samples(settings: &Settings) -> u64 {
+        settings.analysis.fft.get() as u64 / 2
+    }
+
     fn new(signal: Signal, settings: Settings) -> Result<Self> {
         let (info, [width, height]) = (signal.recording.info(), settings.pixels);
         let bins = info.bin_axis(settings.analysis.fft.get());

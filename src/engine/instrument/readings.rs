@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::{Fold, Signal};
 use crate::engine::measure::{self, Measured, Ongoing};
@@ -60,7 +60,7 @@ impl Readings {
         let (Signal { pipeline, recording, .. }, settings) = (&self.signal, Measure { band, weighting, ..Default::default() });
         let running = measure::start(pipeline, recording.clone(), span, &[measurement], &settings)?;
         while !running.is_finished() {
-            ensure!(!cancel.is_set(), "cancelled");
+            cancel.check()?;
             std::thread::sleep(POLL);
         }
         running.finish()

@@ -24,17 +24,27 @@ const HYSTERESIS: f64 = 0.02;
 const FREE_RUN_S: f64 = 0.5;
 /// The samples searched in one step, so that the first trigger of a long span is soon shown.
 const STEP_SAMPLES: u64 = 1 << 18;
-/// With more samples than this to a pixel, it shows their lowest and highest.
-const DENSEST_LINE: f64 = 2.0;
+/// The steps across a sweep. They don't depend on the plot's size, so a single shot outlasts a change of that.
+pub const COLUMNS: usize = 2048;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Settings {
     pub scope: Scope,
     /// The trigger's channel.
     pub channel: usize,
-    /// The value at the top of the plot.
-    pub top: f64,
-    pub pixels: usize,
+}
+
+impl PartialEq for Settings {
+    /// A single shot can be magnified without losing it.
+    fn eq(&self, other: &Self) -> bool {
+        let gain_db = if self.scope.single { self.scope.gain_db } else { other.scope.gain_db };
+        self.channel == other.channel && self.scope == Scope { gain_db, ..other.scope.clone() }
+    }
+}
+
+/// The value at the top of the plot. There is room above full scale, so that a clipped signal is seen to be flat.
+pub fn top(scope: &Scope) -> f64 {
+    1.05 / 10f64.powf(scope.gain_db.get() / 20.0)
 }
 
 /// The samples across the plot.
@@ -56,7 +66,9 @@ pub enum State {
 #[derive(Clone, Default)]
 pub struct Sweep {
     pub state: State,
-    /// For each channel in sight, I and then any Q: the lowest and highest value at each pixel's left edge.
+    pub width_s: f64,
+    /// For each channel in sight, I and then any Q: the lowest and highest value of each column, or NaN outside
+    /// the recording.
     pub channels: Vec<Vec<Vec<[f32; 2]>>>,
 }
 
@@ -107,19 +119,23 @@ impl Sweeper {
     /// The sweep whose time 0 is `fraction` after `sample`.
     fn capture(&self, sample: u64, fraction: f64, state: State, cancel: &Cancel) -> Result<Sweep> {
         let lead = (BEFORE * self.width).ceil() as usize + REACH + 1;
-        let (count, step) = (self.width as usize + 2 * REACH + 4, self.width / self.settings.pixels as f64);
+        let (count, step) = (self.width as usize + 2 * REACH + 4, self.width / COLUMNS as f64);
+        let extent = self.signal.recording.extent().samples;
+        let place = |index: u64| (index as i64 - sample as i64 + lead as i64) as f64;
+        let recorded = place(extent.start)..=place(extent.end) - 1.0;
         let line = |values: &Vec<f32>| {
-            let point = |pixel: usize| {
-                let position = lead as f64 + fraction - BEFORE * self.width + pixel as f64 * step;
+            let point = |column: usize| {
+                let position = lead as f64 + fraction - BEFORE * self.width + column as f64 * step;
                 let value = scope::between(values, position);
                 let held = position.ceil() as usize..((position + step).ceil() as usize).min(values.len());
-                let held = values.get(held).filter(|_| step > DENSEST_LINE).unwrap_or_default();
-                held.iter().fold([value; 2], |[low, high], &value| [low.min(value), high.max(value)])
+                let held = values.get(held).unwrap_or_default();
+                let ends = held.iter().fold([value; 2], |[low, high], &value| [low.min(value), high.max(value)]);
+                if recorded.contains(&position) { ends } else { [f32::NAN; 2] }
             };
-            (0..=self.settings.pixels).map(point).collect()
+            (0..=COLUMNS).map(point).collect()
         };
         let lines = |channel| Ok(self.parts(channel, sample as i64 - lead as i64, count, cancel)?.iter().map(line).collect());
-        Ok(Sweep { state, channels: self.signal.channels.clone().map(lines).collect::<Result<_>>()? })
+        Ok(Sweep { state, width_s: self.width / self.signal.rate_hz(), channels: self.signal.channels.clone().map(lines).collect::<Result<_>>()? })
     }
 
     fn triggered(&self, sample: u64, cancel: &Cancel) -> Result<Sweep> {
@@ -136,7 +152,7 @@ impl Fold for Sweeper {
 
     fn new(signal: Signal, settings: Settings) -> Result<Self> {
         let (scope, rate_hz) = (&settings.scope, signal.rate_hz());
-        let hysteresis = (HYSTERESIS * settings.top) as f32;
+        let hysteresis = (HYSTERESIS * top(scope)) as f32;
         let trigger = Trigger::new(scope.level.get() as f32, scope.edge, hysteresis, scope.hold_off.samples(rate_hz));
         Ok(Self { width: width_samples(scope, rate_hz), signal, settings, trigger, last: None, sweep: Sweep::default() })
     }

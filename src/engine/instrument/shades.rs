@@ -1,9 +1,10 @@
 //! Counts as shades on a logarithmic scale, on which a single hit among billions is still seen.
 
 use crate::dsp::decibels;
+use crate::signal::units::db_to_power;
 
 /// The shade of one hit, of 255: well off the background in every colour map.
-pub const ONE_HIT: u8 = 56;
+pub const ONE_HIT: u8 = 80;
 /// A hit that has faded to this part of itself is gone.
 const FADED: f32 = 0.05;
 
@@ -12,6 +13,8 @@ pub struct Shades {
     pub width: usize,
     pub height: usize,
     pub shades: Vec<u8>,
+    /// The share that [`ONE_HIT`] stands for. The last shade is 0 dB.
+    pub lowest_db: f32,
 }
 
 impl Shades {
@@ -23,10 +26,18 @@ impl Shades {
             ..1.0 => (f32::from(ONE_HIT) * count.sqrt()) as u8,
             _ => {
                 let fraction = (1.0 - decibels::from_power(share) / lowest_db).clamp(0.0, 1.0);
-                ONE_HIT + (fraction * f32::from(u8::MAX - ONE_HIT)) as u8
+                ONE_HIT + (fraction * f32::from(u8::MAX - ONE_HIT) + 0.5) as u8
             }
         };
         let shades: Vec<u8> = cells.map(shade).collect();
-        Self { width, height: shades.len() / width.max(1), shades }
+        Self { width, height: shades.len() / width.max(1), shades, lowest_db }
+    }
+
+    /// The share at some fractions of the way across and up, to a few percent. Less than one hit is none.
+    pub fn share_at(&self, [across, up]: [f64; 2]) -> f64 {
+        let index = |fraction: f64, count: usize| ((fraction * count as f64) as usize).min(count - 1);
+        let shade = self.shades[index(1.0 - up, self.height) * self.width + index(across, self.width)];
+        let below = f64::from(u8::MAX - shade) / f64::from(u8::MAX - ONE_HIT);
+        if shade < ONE_HIT { 0.0 } else { db_to_power(below * f64::from(self.lowest_db)) }
     }
 }

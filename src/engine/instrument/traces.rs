@@ -93,6 +93,10 @@ impl Fold for Holds {
         1.0 / 15.0
     }
 
+    fn lookahead_samples(settings: &Settings) -> u64 {
+        settings.analysis.fft.get() as u64 / 2
+    }
+
     fn new(signal: Signal, settings: Settings) -> Result<Self> {
         let transform = Arc::new(Transform::of(&settings.analysis));
         let in_samples = |period: Period| (period.get() * signal.rate_hz()).max(transform.hop as f64 / 16.0);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::dsp::bands::{BandLevel, Bands};
 use crate::dsp::peaks::Lobe;
 use crate::dsp::response;
 use crate::dsp::transform::BinAxis;
@@ -33,9 +34,8 @@ impl Converter {
         let Basis { bins, iq, window, ref units, .. } = basis;
         let lobe = Lobe::new(window, if iq { bins.bins } else { 2 * (bins.bins - 1) });
         let gain = |bin: usize| {
-            let response = units.microphone.as_ref().map(|own| response::level_db(&own.response, bins.hz(bin as f64)));
             let density = mean_square(&basis, bin) / (lobe.noise_bandwidth_bins * bins.step_hz);
-            (db_to_power(-response.unwrap_or(0.0)) * if units.density { density } else { 1.0 }) as f32
+            (db_to_power(correction_db(units, bins.hz(bin as f64))) * if units.density { density } else { 1.0 }) as f32
         };
         let gains = (units.density || units.microphone.is_some()).then(|| (0..bins.bins).map(gain).collect());
         Self { basis, lobe, gains, references: Vec::new() }
@@ -79,6 +79,24 @@ impl Converter {
         self.references.push((channel, powers.clone()));
         powers
     }
+}
+
+/// What is added to a level to make up for the microphone.
+pub fn correction_db(units: &Units, hz: f64) -> f64 {
+    units.microphone.as_ref().map_or(0.0, |own| -response::level_db(&own.response, hz))
+}
+
+/// Bands in the calibrated unit, each corrected for the microphone at its centre.
+pub fn calibrated_bands(mut bands: Bands, units: &Units) -> Bands {
+    let sum = |levels: &[BandLevel]| levels.iter().flat_map(|band| band.rms_dbfs).map(db_to_power).sum::<f64>();
+    let before = sum(&bands.thirds);
+    for band in bands.thirds.iter_mut().chain(&mut bands.octaves) {
+        let gain_db = units.power_offset_db(false) + correction_db(units, band.center_hz);
+        band.rms_dbfs = band.rms_dbfs.map(|db| db + gain_db);
+    }
+    let gain_db = (before > 0.0).then(|| 10.0 * (sum(&bands.thirds) / before).log10());
+    bands.total_dbfs += gain_db.unwrap_or(units.power_offset_db(false));
+    bands
 }
 
 /// What turns a bin's power into a mean square: a real sine's is half its amplitude squared.

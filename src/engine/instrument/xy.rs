@@ -12,7 +12,7 @@ use crate::engine::task::Cancel;
 use crate::signal::Reading;
 
 /// The cells along each side. Odd, so that 0 lies in the middle of one.
-const SIDE: usize = 255;
+const SIDE: usize = 383;
 /// In this time the dots of a moving signal fade to 1/e, and its correlation does in `CORRELATION_S`.
 const FADE_S: f64 = 0.08;
 const CORRELATION_S: f64 = 0.3;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use parking_lot::Mutex;
 
 use super::folds::{self, Fold};
@@ -44,7 +44,7 @@ pub fn read(recording: &Arc<dyn Recording>, span: Range<u64>, cancel: &Cancel, m
     let most_samples = READ_BYTES.div_ceil(recording.info().layout.stride());
     let mut reader = Reader::new(recording.clone(), span);
     while let Some(bytes) = reader.read(most_samples, PATIENCE)? {
-        ensure!(!cancel.is_set(), "cancelled");
+        cancel.check()?;
         take(bytes);
     }
     Ok(())

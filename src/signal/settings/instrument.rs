@@ -283,6 +283,8 @@ pub struct Markers {
     pub harmonics: bool,
     /// Counted from 1; the first in sight if unset.
     pub channel: Option<Channels>,
+    /// Whose power is measured while no band is selected; all frequencies in sight if unset.
+    pub band: Option<super::Band>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumIter)]
@@ -300,6 +302,8 @@ pub struct Scope {
     pub xy: bool,
     /// The time across the plot; 512 samples if unset.
     pub width: Option<Period>,
+    /// How much the signal is magnified.
+    pub gain_db: Signed<240>,
     /// The trigger's level. Full scale is 1.
     pub level: Signed<1_000_000_000_000>,
     pub edge: Edge,
@@ -307,6 +311,6 @@ pub struct Scope {
     pub hold_off: super::Seconds,
     /// The first trigger is the last.
     pub single: bool,
-    /// The trigger's, counted from 1; the first in sight if unset.
+    /// The trigger's, or the first of XY's two. Counted from 1; the first in sight if unset.
     pub channel: Option<Channels>,
 }

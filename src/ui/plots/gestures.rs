@@ -235,7 +235,7 @@ pub(super) fn time_ruler(ui: &Ui, cx: &mut Workspace, plot: &Plot) {
     ruler(ui, cx, under(plot), plot.response.id.with("across"), Quantity::Time, false);
 }
 
-pub(super) fn frequency_ruler(ui: &Ui, cx: &mut Workspace, plot: &Plot) {
+pub fn frequency_ruler(ui: &Ui, cx: &mut Workspace, plot: &Plot) {
     ruler(ui, cx, under(plot), plot.response.id.with("across"), Quantity::Frequency, false);
 }
 
@@ -244,7 +244,7 @@ pub(super) fn vertical_ruler(ui: &Ui, cx: &mut Workspace, plot: &Plot) {
     ruler(ui, cx, area, plot.response.id.with("up"), Quantity::of(plot)[1], true);
 }
 
-pub(super) fn level_ruler(ui: &Ui, cx: &mut Workspace, area: Rect, name: &str) {
+pub fn level_ruler(ui: &Ui, cx: &mut Workspace, area: Rect, name: &str) {
     ruler(ui, cx, area, Id::unique(name), Quantity::Level, true);
 }
 

@@ -2,7 +2,7 @@
 
 pub mod gestures;
 pub mod layout;
-mod marks;
+pub mod marks;
 mod spectrogram;
 mod spectrum;
 pub mod strip;
