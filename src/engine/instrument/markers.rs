@@ -87,6 +87,9 @@ impl Marked<'_> {
         }
         let (axis, Range { start, end }) = (&self.converter.basis.bins, self.bins(band));
         let (low, high) = (start.max(-0.5), end.min(axis.bins as f64 - 0.5));
+        if high <= low {
+            return Err("the band lies outside the spectrum");
+        }
         if high - low < self.converter.lobe.noise_bandwidth_bins {
             return Err("the band is narrower than the resolution bandwidth");
         }

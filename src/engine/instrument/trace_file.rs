@@ -11,7 +11,7 @@ use strum::IntoEnumIterator;
 
 use crate::dsp::transform::BinAxis;
 use crate::output::Staged;
-use crate::signal::settings::{Channels, LevelUnit, Microphone, Points, Reference, ReferenceChannel, Trace, Units};
+use crate::signal::settings::{ChannelNumber, LevelUnit, Microphone, Points, Reference, ReferenceChannel, Trace, Units};
 use crate::signal::units::power_to_db;
 use crate::source::table::{self, Table};
 
@@ -40,7 +40,7 @@ impl Drawn {
         let first = self.traces.first()?.0;
         let channel = |(_, channel, powers): &(Trace, usize, Arc<[f32]>)| {
             let points = powers.iter().zip(0..).map(|(&power, bin)| [self.bins.hz(bin.into()), self.level_db(power)]);
-            Some(ReferenceChannel { channel: Channels::clamped(channel + 1), points: points.collect_vec().try_into().ok()? })
+            Some(ReferenceChannel { channel: ChannelNumber::clamped(channel), points: points.collect_vec().try_into().ok()? })
         };
         let channels = self.traces.iter().filter(|(trace, ..)| *trace == first).map(channel).collect::<Option<_>>()?;
         Some(Reference { name: format!("Frozen {}", first.to_string().to_lowercase()), unit: self.unit.clone(), channels })
@@ -85,7 +85,7 @@ pub fn load(path: &Path, units: &Units) -> Result<Reference> {
         match (table.column(&["channel"]), table.column(&["frequency_hz"]), &named) {
             (Some(channel), Some(hz), Some((_, level))) => {
                 for (line, [channel, hz, db]) in table.numbers([channel, hz, *level])? {
-                    let is_channel = channel.fract() == 0.0 && (0.0..*Channels::RANGE.end() as f64).contains(&channel);
+                    let is_channel = channel.fract() == 0.0 && (0.0..=*ChannelNumber::RANGE.end() as f64).contains(&channel);
                     ensure!(is_channel, "line {line}: {channel} is no channel's number");
                     channels.entry(channel as usize).or_default().push([hz, db]);
                 }
@@ -93,7 +93,7 @@ pub fn load(path: &Path, units: &Units) -> Result<Reference> {
             _ => _ = channels.insert(0, pairs(table)?),
         }
         let channel = |(channel, points): (usize, Vec<[f64; 2]>)| {
-            Ok(ReferenceChannel { channel: Channels::clamped(channel + 1), points: checked(points)? })
+            Ok(ReferenceChannel { channel: ChannelNumber::clamped(channel), points: checked(points)? })
         };
         let unit = named.map_or_else(|| units.spectrum_unit(), |(unit, _)| unit);
         Ok(Reference { name: file_name(path), unit, channels: channels.into_iter().map(channel).collect::<Result<_>>()? })

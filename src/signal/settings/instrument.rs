@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{Display, EnumIter};
 
-use super::Channels;
+use super::ChannelNumber;
 use crate::signal::units::{FLOOR_DB, parse_number};
 
 /// A number of either sign, up to `LIMIT`.
@@ -205,15 +205,14 @@ pub struct Reference {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReferenceChannel {
-    /// Counted from 1.
-    pub channel: Channels,
+    pub channel: ChannelNumber,
     pub points: Points,
 }
 
 impl Reference {
-    /// The curve for a channel, counted from 0.
+    /// The curve for a channel.
     pub fn points(&self, channel: usize) -> Option<&Points> {
-        let serves = |own: &&ReferenceChannel| own.channel.get() == channel + 1 || self.channels.len() == 1;
+        let serves = |own: &&ReferenceChannel| own.channel.get() == channel || self.channels.len() == 1;
         self.channels.iter().find(serves).map(|own| &own.points)
     }
 }
@@ -281,8 +280,8 @@ pub struct Markers {
     /// A second one, from which the marker is measured.
     pub delta_from_hz: Option<Frequency>,
     pub harmonics: bool,
-    /// Counted from 1; the first in sight if unset.
-    pub channel: Option<Channels>,
+    /// The first in sight if unset.
+    pub channel: Option<ChannelNumber>,
     /// Whose power is measured while no band is selected; all frequencies in sight if unset.
     pub band: Option<super::Band>,
 }
@@ -311,6 +310,6 @@ pub struct Scope {
     pub hold_off: super::Seconds,
     /// The first trigger is the last.
     pub single: bool,
-    /// The trigger's, or the first of XY's two. Counted from 1; the first in sight if unset.
-    pub channel: Option<Channels>,
+    /// The trigger's, or the first of XY's two. The first in sight if unset.
+    pub channel: Option<ChannelNumber>,
 }

@@ -19,7 +19,7 @@ pub use scope::ScopeView;
 use spectrum::SpectrumTools;
 
 use super::{Part, Place, Plot, Tab, Traces, Workspace, widgets};
-use crate::signal::settings::{Channels, Plots};
+use crate::signal::settings::{ChannelNumber, Plots};
 
 /// One part, because the table of peaks and the channel power read the traces.
 #[derive(Default)]
@@ -73,10 +73,10 @@ fn reveal_spectrum(cx: &mut Workspace) {
     }
 }
 
-/// The channel that a setting names, counted from 0, if the input has it. Otherwise the first in sight.
-fn channel_or_first(cx: &Workspace, named: Option<Channels>) -> usize {
+/// The channel that a setting names, if the input has it. Otherwise the first in sight.
+fn channel_or_first(cx: &Workspace, named: Option<ChannelNumber>) -> usize {
     let all = cx.info().map_or(0, |info| info.layout.channels);
-    named.map(|channel| channel.get() - 1).filter(|&channel| channel < all).unwrap_or(cx.channels().start)
+    named.map(|channel| channel.get()).filter(|&channel| channel < all).unwrap_or(cx.channels().start)
 }
 
 fn is_iq(cx: &Workspace) -> bool {

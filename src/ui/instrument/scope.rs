@@ -11,7 +11,7 @@ use super::{channel_or_first, is_iq};
 use crate::engine::instrument::scope::{self, BEFORE, COLUMNS, Settings, State, Sweep, Sweeper};
 use crate::signal::Axis;
 use crate::signal::clock::{format_time, parse_time};
-use crate::signal::settings::{Channels, Edge, Period, Plots, Seconds, Signed};
+use crate::signal::settings::{ChannelNumber, Edge, Period, Plots, Seconds, Signed};
 use crate::ui::axes::{self, Ruler, Unit};
 use crate::ui::plots::{layout, marks, polyline};
 use crate::ui::theme::{Colors, plot_font};
@@ -74,14 +74,14 @@ impl ScopeView {
         }
         let all = cx.info().map_or(0, |info| info.layout.channels);
         let is_pair = scope.xy && !is_iq(cx);
-        let name = |channel: usize| if is_pair { format!("{} and {}", channel + 1, channel + 2) } else { cx.channel_name(channel) };
+        let name = |channel: usize| if is_pair { format!("{} and {}", channel, channel + 1) } else { cx.channel_name(channel) };
         let (choices, chosen) = (all - usize::from(is_pair), channel_or_first(cx, scope.channel));
         if choices > 1 {
             let list = ComboBox::from_id_salt("scope").width(60.0).selected_text(name(chosen.min(choices - 1)));
             let list = line.ui.name_inputs("Scope channel", |ui| {
                 list.show_ui(ui, |ui| {
                     for channel in 0..choices {
-                        ui.selectable_value(&mut scope.channel, Some(Channels::clamped(channel + 1)), name(channel));
+                        ui.selectable_value(&mut scope.channel, Some(ChannelNumber::clamped(channel)), name(channel));
                     }
                 })
             });
@@ -187,7 +187,7 @@ fn handle_pointer(ui: &Ui, plot: &Plot, cx: &mut Workspace, rate_hz: f64) {
     let (scope, response) = (&mut cx.settings.measure.scope, &plot.response);
     if let Some(pos) = response.interact_pointer_pos().filter(|_| response.clicked() || response.dragged()) {
         scope.level = Signed::clamped(rounded(plot.values_at(pos)[1], plot.y.high));
-        scope.channel = Some(Channels::clamped(plot.channel + 1));
+        scope.channel = Some(ChannelNumber::clamped(plot.channel));
     }
     let scroll = ui.input(|input| input.smooth_scroll_delta.y);
     if response.hovered() && scroll != 0.0 {

@@ -27,7 +27,7 @@ const PEAK_WIDTH: f32 = 118.0;
 fn channels(cx: &Workspace) -> Range<usize> {
     let all = cx.info().map_or(0, |info| info.layout.channels);
     let count = all.min(MOST_CHANNELS);
-    let first = cx.settings.view.first_channel.map_or(0, |first| first.get() - 1).min(all - count);
+    let first = cx.settings.view.first_channel.map_or(0, |first| first.get()).min(all - count);
     first..first + count
 }
 

@@ -5,7 +5,7 @@ use egui::{Align2, Button, Color32, Key, Modifiers, Pos2, Rect, Shape, Stroke, U
 use super::{Shown, SpectrumTools, channel_band};
 use crate::dsp::peaks::note;
 use crate::engine::instrument::markers::Mark;
-use crate::signal::settings::{Channels, Frequency, Markers, Plots, Readout};
+use crate::signal::settings::{ChannelNumber, Frequency, Markers, Plots, Readout};
 use crate::signal::units::format_hz;
 use crate::ui::instrument::shading::announce;
 use crate::ui::instrument::{channel_or_first, reveal_spectrum};
@@ -37,7 +37,7 @@ pub fn channel(cx: &Workspace) -> usize {
 
 fn place(cx: &mut Workspace, channel: usize, hz: f64) {
     let markers = &mut cx.settings.measure.markers;
-    (markers.hz, markers.channel) = (Some(Frequency::clamped(hz)), Some(Channels::clamped(channel + 1)));
+    (markers.hz, markers.channel) = (Some(Frequency::clamped(hz)), Some(ChannelNumber::clamped(channel)));
 }
 
 pub fn clear(markers: &mut Markers) {

@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 
 use super::markers::{self, Action};
 use super::{SpectrumTools, is_held};
-use crate::signal::settings::{Channels, Frequency, LevelUnit, Signed, Trace};
+use crate::signal::settings::{ChannelNumber, Frequency, LevelUnit, Signed, Trace};
 use crate::signal::units::{format_si, parse_hz};
 use crate::ui::Workspace;
 use crate::ui::instrument::controls::{parse_period, parse_signed, time_text, toggles};
@@ -117,7 +117,7 @@ impl SpectrumTools {
         if cx.channels().len() > 1
             && choice(ui, "On channel", "The channel of the markers and of the table of peaks", &mut channel, cx.channels(), |own| cx.channel_name(*own))
         {
-            cx.settings.measure.markers.channel = Some(Channels::clamped(channel + 1));
+            cx.settings.measure.markers.channel = Some(ChannelNumber::clamped(channel));
         }
         let [mark, from] = self.shown.as_ref().map(|shown| shown.marks(cx)).unwrap_or_default();
         let words = self.shown.as_ref().zip(mark).map(|(shown, mark)| shown.words(mark));
