@@ -8,6 +8,8 @@ use crate::signal::limits::{MAX_CENTER_HZ, MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_H
 use crate::signal::units::{parse_hz, parse_number};
 
 pub type Channels = Bounded<1, MAX_CHANNELS>;
+/// Channels are numbered from 0, wherever they are named.
+pub type ChannelNumber = Bounded<0, { MAX_CHANNELS - 1 }>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
