@@ -161,7 +161,8 @@ impl SettingsFlags {
         set(&mut display.scale, self.display.scale);
         set(&mut display.colormap, self.display.colormap);
         set(&mut display.db_range, self.display.db_range);
-        let is_asked = |own: &Readout| own.measurement().is_some_and(|own| self.measurements().contains(&own));
+        let is_asked =
+            |own: &Readout| own.measurement().is_some_and(|own| self.measurements().contains(&own));
         measure.readouts.extend(Readout::iter().filter(is_asked));
         set(&mut measure.band, self.measure.band.map(Some));
         set(&mut measure.weighting, self.measure.weighting);

@@ -44,13 +44,17 @@ impl Lobe {
             let offset = 0.5 * step as f64 / STEPS as f64;
             (gain(offset), (gain(1.0 - offset) - gain(1.0 + offset)) / gain(offset))
         };
-        Self { table: (0..=STEPS).map(entry).collect(), noise_bandwidth_bins: window::noise_bandwidth_bins(&points) }
+        Self {
+            table: (0..=STEPS).map(entry).collect(),
+            noise_bandwidth_bins: window::noise_bandwidth_bins(&points),
+        }
     }
 
     /// The tone that gives a bin and its two neighbours their powers; the bin itself unless it is the highest.
     pub fn interpolate(&self, powers: &[f32], bin: usize) -> Peak {
         let plain = Peak { bin: bin as f64, power: powers[bin].into() };
-        let Some(&[below, own, above]) = bin.checked_sub(1).and_then(|first| powers.get(first..first + 3)) else {
+        let Some(&[below, own, above]) = bin.checked_sub(1).and_then(|first| powers.get(first..first + 3))
+        else {
             return plain;
         };
         // The top of a flat-top window ripples, so there the nearest bin need not be quite the highest.
@@ -62,7 +66,10 @@ impl Lobe {
         let (from, to) = (self.table[next - 1], self.table[next]);
         let part = ((lean.abs() - from.1) / (to.1 - from.1)).clamp(0.0, 1.0);
         let offset = 0.5 * ((next - 1) as f64 + part) / STEPS as f64;
-        Peak { bin: plain.bin + offset.copysign(lean), power: plain.power / (from.0 + part * (to.0 - from.0)).powi(2) }
+        Peak {
+            bin: plain.bin + offset.copysign(lean),
+            power: plain.power / (from.0 + part * (to.0 - from.0)).powi(2),
+        }
     }
 }
 
@@ -88,7 +95,8 @@ pub fn find(powers: &[f32], bins: Range<usize>) -> Vec<usize> {
 /// The strongest bin within `reach` of a place, if that is on the spectrum.
 pub fn strongest_near(powers: &[f32], bin: f64, reach: f64) -> Option<usize> {
     let is_inside = (-0.5..powers.len() as f64 - 0.5).contains(&bin);
-    let near = (bin - reach).round() as usize..=((bin + reach).round() as usize).min(powers.len().checked_sub(1)?);
+    let near =
+        (bin - reach).round() as usize..=((bin + reach).round() as usize).min(powers.len().checked_sub(1)?);
     let by_distance = near.sorted_by(|&a, &b| (b as f64 - bin).abs().total_cmp(&(a as f64 - bin).abs()));
     by_distance.max_by(|&a, &b| powers[a].total_cmp(&powers[b])).filter(|_| is_inside)
 }

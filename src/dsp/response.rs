@@ -7,7 +7,8 @@ use crate::signal::settings::Points;
 pub fn level_db(points: &Points, hz: f64) -> f64 {
     let points = points.get();
     let next = points.partition_point(|point| point[0] < hz);
-    let ([low_hz, low_db], [high_hz, high_db]) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
+    let ([low_hz, low_db], [high_hz, high_db]) =
+        (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
     if high_hz > low_hz { low_db + (high_db - low_db) * (hz - low_hz) / (high_hz - low_hz) } else { high_db }
 }
 
@@ -18,7 +19,8 @@ pub fn trace_db<'a>(points: &'a Points, bins: &'a BinAxis) -> impl Iterator<Item
     (0..bins.bins).map(move |bin| {
         let held = before(bin as f64 - 0.5)..before(bin as f64 + 0.5);
         let is_covered = held.end > 0 && held.start < all.len();
-        let highest = all[held.clone()].iter().map(|point| point[1]).reduce(f64::max).filter(|_| held.len() > 1);
+        let highest =
+            all[held.clone()].iter().map(|point| point[1]).reduce(f64::max).filter(|_| held.len() > 1);
         is_covered.then(|| highest.unwrap_or_else(|| level_db(points, bins.hz(bin as f64))))
     })
 }

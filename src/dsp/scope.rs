@@ -12,7 +12,8 @@ const HALVINGS: usize = 16;
 /// The signal at a fractional index, with silence beyond its ends.
 pub fn between(values: &[f32], position: f64) -> f32 {
     let (whole, fraction) = (position.floor() as i64, position - position.floor());
-    let value = |index: i64| usize::try_from(index).ok().and_then(|index| values.get(index)).map_or(0.0, |v| *v);
+    let value =
+        |index: i64| usize::try_from(index).ok().and_then(|index| values.get(index)).map_or(0.0, |v| *v);
     if fraction == 0.0 {
         return value(whole);
     }

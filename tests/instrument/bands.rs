@@ -27,7 +27,11 @@ const TABLE: [[f64; 3]; 10] = [
 const TENTH_RMS: f64 = 0.1 * std::f64::consts::SQRT_2;
 
 fn bands(weighting: Weighting, values: &[f64]) -> Bands {
-    let got = measured(recorded("f32", 1, values), Measurement::Bands, &Measure { weighting, ..Measure::default() });
+    let got = measured(
+        recorded("f32", 1, values),
+        Measurement::Bands,
+        &Measure { weighting, ..Measure::default() },
+    );
     got.channels[0].bands.clone().unwrap().unwrap()
 }
 
@@ -87,8 +91,10 @@ fn a_short_input_has_no_level_for_a_narrow_band() {
 fn calibrated_bands_make_up_for_the_microphone() {
     let response = vec![[20.0, 2.0], [2000.0, 2.0], [5000.0, -3.0]].try_into().unwrap();
     let microphone = Some(Microphone { name: String::new(), response });
-    let units = Units { unit: LevelUnit::Spl, full_scale: Signed::clamped(120.0), microphone, density: false };
-    let got = calibrated_bands(bands(Weighting::Z, &mix(&sine(1e3, 0.1, SECOND), &sine(1e4, 0.1, SECOND))), &units);
+    let units =
+        Units { unit: LevelUnit::Spl, full_scale: Signed::clamped(120.0), microphone, density: false };
+    let got =
+        calibrated_bands(bands(Weighting::Z, &mix(&sine(1e3, 0.1, SECOND), &sine(1e4, 0.1, SECOND))), &units);
     assert_near(at(&got.thirds, 1e3), 98.0, 0.01);
     assert_near(at(&got.thirds, 1e4), 103.0, 0.01);
     assert_near(got.total_dbfs, decibels(10f64.powf(9.8) + 10f64.powf(10.3)), 0.01);
@@ -110,8 +116,13 @@ fn meters_count_the_samples_at_either_end_of_each_format() {
 fn a_live_meter_shows_the_moment_and_remembers_its_peak_and_clips() {
     let mut values = sine(1000.0, 0.1, 2 * SECOND);
     values[777] = 1.0;
-    let live: Readings = folded(&recorded("s16", 1, &values), Settings::of(Measurement::Meters, &Measure::default()), Some(2400));
-    let [all, recent] = [live.shown().measured, live.shown().recent.unwrap()].map(|own| own.channels[0].meter.clone().unwrap());
+    let live: Readings = folded(
+        &recorded("s16", 1, &values),
+        Settings::of(Measurement::Meters, &Measure::default()),
+        Some(2400),
+    );
+    let [all, recent] = [live.shown().measured, live.shown().recent.unwrap()]
+        .map(|own| own.channels[0].meter.clone().unwrap());
     assert_eq!((all.clipped(), recent.clipped()), (1, 0));
     assert_near(all.peak_dbfs(), 0.0, 0.001);
     assert_near(recent.peak_dbfs(), -20.0, 0.001);

@@ -20,7 +20,9 @@ fn a_report_has_each_figure_or_a_null_with_its_reason() {
     assert_near(first["tone"]["enob_bits"].as_f64().unwrap(), 24.0, 0.1);
     assert_near(first["weighted_rms_dbfs"].as_f64().unwrap(), -9.03, 0.01);
     assert!(second["tone"].is_null() && second["unmeasured"]["tone"] == "the signal is silent");
-    assert!(report["loudness"]["range_lu"].is_null() && report["unmeasured"]["loudness.range_lu"].is_string());
+    assert!(
+        report["loudness"]["range_lu"].is_null() && report["unmeasured"]["loudness.range_lu"].is_string()
+    );
     assert_eq!(folder.report(&format!("{line} --fft 64 --window rect"))["channels"], report["channels"]);
     let text = String::from_utf8(folder.run(line, 0).stdout).unwrap();
     assert!(text.contains("997.3 Hz") && text.contains("the signal is silent"), "{text}");
@@ -39,12 +41,22 @@ fn a_picture_waits_for_its_instruments_and_repeats_from_its_own_settings() {
         ("persistence", "--view persistence --set measure.decay=never"),
         ("scope", "--view scope --set measure.scope.level=0.1"),
         ("scope", "--view scope --set measure.scope.xy=true"),
-        ("spectrum", "--view spectrum --set 'measure.readouts=[\"peaks\",\"channel\"]' --measure tone,bands,loudness,meters"),
-        ("spectrum", "--view spectrum --set 'measure.traces.shown=[\"min-hold\"]' --set measure.markers.hz=1000"),
+        (
+            "spectrum",
+            "--view spectrum --set 'measure.readouts=[\"peaks\",\"channel\"]' --measure tone,bands,loudness,meters",
+        ),
+        (
+            "spectrum",
+            "--view spectrum --set 'measure.traces.shown=[\"min-hold\"]' --set measure.markers.hz=1000",
+        ),
     ] {
         let first = picture(flags);
         assert_eq!(first.0[0]["name"], name);
         assert!(first == picture("--settings last.png --streams 1 --block-size 5000"), "{flags}");
     }
-    assert!(folder.refusal("screenshot gen:sine --duration 1 -o x.png --view scope --set measure.scope.xy=true").contains("two channels"));
+    assert!(
+        folder
+            .refusal("screenshot gen:sine --duration 1 -o x.png --view scope --set measure.scope.xy=true")
+            .contains("two channels")
+    );
 }

@@ -17,7 +17,9 @@ const SILENCE: f64 = f64::NEG_INFINITY;
 
 /// A sine of 1 kHz that goes through steps of so many seconds at a peak level.
 fn steps(steps: &[(f64, f64)]) -> Vec<f64> {
-    let gains = steps.iter().flat_map(|&(seconds, db)| std::iter::repeat_n(amplitude(db), (seconds * RATE).round() as usize));
+    let gains = steps
+        .iter()
+        .flat_map(|&(seconds, db)| std::iter::repeat_n(amplitude(db), (seconds * RATE).round() as usize));
     gains.zip(sine(1000.0, 1.0, 48).iter().cycle()).map(|(gain, value)| gain * value).collect()
 }
 
@@ -34,8 +36,13 @@ fn of_stereo(levels: &[(f64, f64)]) -> Loudness {
 fn shown_from(first_s: f64, levels: &[(f64, f64)]) -> Vec<Loudness> {
     let recording = recorded("f32", 2, &interleaved(&[&steps(levels)[..]; 2]));
     let mut meter = Ongoing::new(recording.clone(), Measurement::Loudness).unwrap().unwrap();
-    let ends: Vec<u64> = [0].into_iter().chain(((first_s * RATE) as u64..recording.extent().samples.end).step_by(3360)).collect();
-    ends.windows(2).map(|ends| meter.add(ends[0]..ends[1], &Cancel::default()).unwrap().loudness.unwrap().unwrap()).collect()
+    let ends: Vec<u64> = [0]
+        .into_iter()
+        .chain(((first_s * RATE) as u64..recording.extent().samples.end).step_by(3360))
+        .collect();
+    ends.windows(2)
+        .map(|ends| meter.add(ends[0]..ends[1], &Cancel::default()).unwrap().loudness.unwrap().unwrap())
+        .collect()
 }
 
 #[test]
@@ -60,8 +67,16 @@ fn cases_3_to_5_the_gates() {
 #[test]
 fn case_6_five_channels_and_an_lfe_that_is_left_out() {
     let [front, centre, surround, lfe] = [-28.0, -24.0, -30.0, -6.0].map(|db| steps(&[(20.0, db)]));
-    assert_near(of_channels(&[&front, &front, &centre, &surround, &surround]).integrated_lufs.unwrap(), -23.0, 0.1);
-    assert_near(of_channels(&[&front, &front, &centre, &lfe, &surround, &surround]).integrated_lufs.unwrap(), -23.0, 0.1);
+    assert_near(
+        of_channels(&[&front, &front, &centre, &surround, &surround]).integrated_lufs.unwrap(),
+        -23.0,
+        0.1,
+    );
+    assert_near(
+        of_channels(&[&front, &front, &centre, &lfe, &surround, &surround]).integrated_lufs.unwrap(),
+        -23.0,
+        0.1,
+    );
 }
 
 #[test]
@@ -97,22 +112,40 @@ fn case_13_the_highest_momentary_loudness_wherever_it_starts() {
 
 #[test]
 fn cases_15_to_19_the_true_peak() {
-    for (height, period, degrees, want) in
-        [(0.5, 4.0, 0.0, -6.0), (0.5, 4.0, 45.0, -6.0), (0.5, 6.0, 60.0, -6.0), (0.5, 8.0, 67.5, -6.0), (1.41, 4.0, 45.0, 3.0)]
-    {
+    for (height, period, degrees, want) in [
+        (0.5, 4.0, 0.0, -6.0),
+        (0.5, 4.0, 45.0, -6.0),
+        (0.5, 6.0, 60.0, -6.0),
+        (0.5, 8.0, 67.5, -6.0),
+        (1.41, 4.0, 45.0, 3.0),
+    ] {
         let fade = |n: usize| (n.min(SECOND - 1 - n) as f64 / 480.0).min(1.0);
-        let wave: Vec<f64> = (0..SECOND).map(|n| fade(n) * height * (TAU * (n as f64 / period + degrees / 360.0)).sin()).collect();
-        let got = measured(recorded("f32", 2, &interleaved(&[&wave[..]; 2])), Measurement::Loudness, &Measure::default());
+        let wave: Vec<f64> = (0..SECOND)
+            .map(|n| fade(n) * height * (TAU * (n as f64 / period + degrees / 360.0)).sin())
+            .collect();
+        let got = measured(
+            recorded("f32", 2, &interleaved(&[&wave[..]; 2])),
+            Measurement::Loudness,
+            &Measure::default(),
+        );
         assert_near(got.true_peak_dbtp.unwrap(), want - 0.1, 0.3);
     }
 }
 
 #[test]
 fn tech_3342_cases_1_to_4_the_range() {
-    let cases: [(&[f64], f64); 4] =
-        [(&[-20.0, -30.0], 10.0), (&[-20.0, -15.0], 5.0), (&[-40.0, -20.0], 20.0), (&[-50.0, -35.0, -20.0, -35.0, -50.0], 15.0)];
+    let cases: [(&[f64], f64); 4] = [
+        (&[-20.0, -30.0], 10.0),
+        (&[-20.0, -15.0], 5.0),
+        (&[-40.0, -20.0], 20.0),
+        (&[-50.0, -35.0, -20.0, -35.0, -50.0], 15.0),
+    ];
     for (levels, want) in cases {
-        assert_near(of_stereo(&Vec::from_iter(levels.iter().map(|&db| (20.0, db)))).range_lu.unwrap(), want, 1.0);
+        assert_near(
+            of_stereo(&Vec::from_iter(levels.iter().map(|&db| (20.0, db)))).range_lu.unwrap(),
+            want,
+            1.0,
+        );
     }
 }
 
@@ -133,7 +166,11 @@ fn what_is_too_short_too_quiet_or_no_sound_has_no_loudness() {
     assert_eq!(of_stereo(&[(2.0, -23.0)]).range_lu, Err("it takes 3 s of sound"));
     assert_eq!(of_stereo(&[(1.0, SILENCE)]).integrated_lufs, Err("the signal is silent"));
     assert!(of_stereo(&[(1.0, -80.0)]).integrated_lufs.unwrap_err().contains("gate"));
-    let iq = measured(recorded("cf32", 1, &exponential(1e3, 0.5, SECOND)), Measurement::Loudness, &Measure::default());
+    let iq = measured(
+        recorded("cf32", 1, &exponential(1e3, 0.5, SECOND)),
+        Measurement::Loudness,
+        &Measure::default(),
+    );
     assert!(iq.loudness.unwrap().unwrap_err().contains("IQ"));
 }
 

@@ -8,14 +8,12 @@ mod driver;
 
 mod bands;
 mod command;
-mod live;
 mod loudness;
 mod markers;
 mod persistence;
 mod scope;
 mod tone;
 mod traces;
-mod window;
 
 use std::f64::consts::TAU;
 use std::sync::Arc;

@@ -33,8 +33,13 @@ fn a_sine_stands_still_to_a_hundredth_of_a_sample() {
                 let cycles = hz * trigger_s(&sweep) - phase / TAU;
                 assert_near((cycles - cycles.round()) / hz * RATE, 0.0, 0.01);
                 for (column, [low, high]) in sweep.channels[0][0].iter().enumerate() {
-                    let want = 0.5 * (phase + TAU * hz * sweep.width_s * (column as f64 / COLUMNS as f64 - BEFORE)).cos();
-                    assert!(f64::from(*low) - 0.002 < want && want < f64::from(*high) + 0.002, "{hz} Hz, column {column}");
+                    let want = 0.5
+                        * (phase + TAU * hz * sweep.width_s * (column as f64 / COLUMNS as f64 - BEFORE))
+                            .cos();
+                    assert!(
+                        f64::from(*low) - 0.002 < want && want < f64::from(*high) + 0.002,
+                        "{hz} Hz, column {column}"
+                    );
                 }
             }
         }
@@ -43,9 +48,15 @@ fn a_sine_stands_still_to_a_hundredth_of_a_sample() {
 
 #[test]
 fn hold_off_keeps_the_trigger_on_the_first_pulse_of_each_group() {
-    let values = sampled(SECOND, |time_s| f64::from([100, 102, 104].contains(&((time_s * 1000.0 + 1e-6) as u32 % 200))));
+    let values = sampled(SECOND, |time_s| {
+        f64::from([100, 102, 104].contains(&((time_s * 1000.0 + 1e-6) as u32 % 200)))
+    });
     for (hold_off_s, want_s) in [(0.0, 0.904), (0.01, 0.9)] {
-        let scope = Scope { level: Signed::clamped(0.5), hold_off: hold_off_s.try_into().unwrap(), ..Scope::default() };
+        let scope = Scope {
+            level: Signed::clamped(0.5),
+            hold_off: hold_off_s.try_into().unwrap(),
+            ..Scope::default()
+        };
         assert_near(trigger_s(&swept(&values, scope, Some(1600))) * RATE, want_s * RATE - 0.5, 0.01);
     }
 }
@@ -54,7 +65,12 @@ fn hold_off_keeps_the_trigger_on_the_first_pulse_of_each_group() {
 fn a_single_shot_and_a_span_keep_the_first_trigger_and_show_a_click_of_one_sample() {
     let mut values = vec![0.0; 20 * SECOND];
     (values[600_000], values[700_000]) = (0.8, 0.9);
-    let scope = Scope { level: Signed::clamped(0.4), width: Some(Period::clamped(1.0)), single: true, ..Scope::default() };
+    let scope = Scope {
+        level: Signed::clamped(0.4),
+        width: Some(Period::clamped(1.0)),
+        single: true,
+        ..Scope::default()
+    };
     for live_step in [None, Some(1600)] {
         let sweep = swept(&values, scope.clone(), live_step);
         assert_near(trigger_s(&sweep) * RATE, 599_999.4, 0.02);
@@ -68,7 +84,10 @@ fn a_single_shot_and_a_span_keep_the_first_trigger_and_show_a_click_of_one_sampl
 fn noise_on_a_slow_edge_triggers_once() {
     let mut trigger = Trigger::new(0.0, Edge::Rising, 0.02, 0);
     let values = mix(&sine(10.0, 0.5, SECOND), &noise(1, SECOND, 0.002));
-    assert_eq!(values.iter().zip(0..).filter(|(value, sample)| trigger.fires(*sample, **value as f32)).count(), 10);
+    assert_eq!(
+        values.iter().zip(0..).filter(|(value, sample)| trigger.fires(*sample, **value as f32)).count(),
+        10
+    );
 }
 
 fn xy(format: &str, channels: usize, values: &[f64]) -> Figure {

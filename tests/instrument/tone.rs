@@ -42,11 +42,14 @@ fn an_ideal_converter_has_its_bits() {
 fn harmonics_a_spur_and_noise_are_told_apart_down_to_24_bits() {
     let mut rng = fastrand::Rng::with_seed(6);
     for seed in 0..12 {
-        let (hz, level, len) = (30.0 * 150f64.powf(rng.f64()), -20.0 * rng.f64(), rng.usize(SECOND..5 * SECOND));
+        let (hz, level, len) =
+            (30.0 * 150f64.powf(rng.f64()), -20.0 * rng.f64(), rng.usize(SECOND..5 * SECOND));
         let floor = -80.0 - 65.0 * rng.f64();
         let [second, third, spur] = [(); 3].map(|()| floor + 25.0 * rng.f64());
         let lines = [(hz, level), (2.0 * hz, second), (3.0 * hz, third), (4.37 * hz, spur)];
-        let signal = lines.iter().fold(noise(seed, len, amplitude(floor)), |sum, &(hz, db)| mix(&sum, &sine(hz, amplitude(db), len)));
+        let signal = lines.iter().fold(noise(seed, len, amplitude(floor)), |sum, &(hz, db)| {
+            mix(&sum, &sine(hz, amplitude(db), len))
+        });
         let got = read("f64", &signal, None).unwrap();
         let [tone, distortion, rest] = [
             amplitude(level).powi(2),
@@ -81,7 +84,8 @@ fn short_tones_are_measured() {
 #[test]
 fn a_clock_that_drifts_is_no_noise() {
     // 100 parts in a million over ten seconds.
-    let got = in_noise(&sampled(10 * SECOND, |time_s| 0.5 * (TAU * 3000.0 * time_s * (1.0 + 5e-6 * time_s)).sin()));
+    let got =
+        in_noise(&sampled(10 * SECOND, |time_s| 0.5 * (TAU * 3000.0 * time_s * (1.0 + 5e-6 * time_s)).sin()));
     assert_plain(&got, 3000.15, 0.15, 0.3);
 }
 
@@ -98,7 +102,8 @@ fn silence_fades_a_click_and_dc_are_left_out() {
 
 #[test]
 fn a_faint_tone_is_found_beside_a_large_offset() {
-    let values = mix(&mix(&sine(50.0, 1e-5, 4 * SECOND), &vec![0.9; 4 * SECOND]), &noise(3, 4 * SECOND, 1e-6));
+    let values =
+        mix(&mix(&sine(50.0, 1e-5, 4 * SECOND), &vec![0.9; 4 * SECOND]), &noise(3, 4 * SECOND, 1e-6));
     let got = read("f64", &values, None).unwrap();
     assert_near(got.level_dbfs, -100.0, 0.02);
     assert_near(got.noise_dbfs_hz, -120.0 - decibels(RATE / 2.0), 0.2);
@@ -117,7 +122,8 @@ fn only_the_band_counts() {
 fn iq_has_tones_on_both_sides_and_an_image_is_a_spur() {
     for hz in [-23_990.0, -5000.3, -3.0, 40.0, 17_000.7] {
         let len = 4 * SECOND;
-        let values = mix(&mix(&exponential(hz, 0.5, len), &exponential(-hz, 5e-4, len)), &noise(4, 2 * len, 1e-5));
+        let values =
+            mix(&mix(&exponential(hz, 0.5, len), &exponential(-hz, 5e-4, len)), &noise(4, 2 * len, 1e-5));
         let got = read("cf64", &values, None).unwrap();
         assert_near(got.frequency_hz, hz, 1e-3);
         assert_near(got.level_dbfs, -6.02, 0.01);

@@ -24,8 +24,11 @@ fn trace(held: &Held, trace: Trace, channel: usize) -> Arc<[f32]> {
 #[test]
 fn holds_and_averages_are_of_every_whole_frame_however_the_samples_come() {
     let (recording, exact) = recording("s16", 2, &noise(1, 2 * 6000, 0.1));
-    let frames: Vec<_> = (32..=6000 - 32).step_by(16).map(|centre| frame_power(&exact[1], false, &hann(64), centre)).collect();
-    let reduced = |first: f64, step: fn(f64, f64) -> f64| Vec::from_iter((0..33).map(|bin| frames.iter().map(|own| own[bin]).fold(first, step)));
+    let frames: Vec<_> =
+        (32..=6000 - 32).step_by(16).map(|centre| frame_power(&exact[1], false, &hann(64), centre)).collect();
+    let reduced = |first: f64, step: fn(f64, f64) -> f64| {
+        Vec::from_iter((0..33).map(|bin| frames.iter().map(|own| own[bin]).fold(first, step)))
+    };
     let mean = Vec::from_iter(reduced(0.0, |a, b| a + b).iter().map(|sum| sum / frames.len() as f64));
     let weights = Vec::from_iter((0..frames.len()).map(|frame| (16.0 * frame as f64 / 960.0).exp()));
     for live_step in [None, Some(7), Some(1001)] {
@@ -35,7 +38,8 @@ fn holds_and_averages_are_of_every_whole_frame_however_the_samples_come() {
         assert_powers_match(&trace(&held, Trace::Average, 1), &mean, "mean");
         for (bin, least) in reduced(1.0, f64::min).into_iter().enumerate() {
             assert_near(f64::from(trace(&held, Trace::MinHold, 1)[bin]).sqrt(), least.sqrt(), 1e-7);
-            let faded = frames.iter().zip(&weights).map(|(own, weight)| own[bin] * weight).sum::<f64>() / weights.iter().sum::<f64>();
+            let faded = frames.iter().zip(&weights).map(|(own, weight)| own[bin] * weight).sum::<f64>()
+                / weights.iter().sum::<f64>();
             assert_near(decibels(trace(&held, Trace::Exponential, 1)[bin].into()), decibels(faded), 0.07);
         }
     }
@@ -54,14 +58,21 @@ fn points(reference: &Reference, channel: usize) -> Vec<[f64; 2]> {
 
 #[test]
 fn a_saved_trace_loads_as_it_would_be_frozen() {
-    let held = folded::<Holds>(&recorded("f32", 2, &noise(2, SECOND, 0.1)), settings("256", 1.0), None).shown();
+    let held =
+        folded::<Holds>(&recorded("f32", 2, &noise(2, SECOND, 0.1)), settings("256", 1.0), None).shown();
     for unit in ["dBFS", "dBV/Hz", "dB SPL"] {
-        let drawn = Drawn { bins: held.bins, unit: unit.into(), offset_db: 12.5, traces: held.traces.clone() };
+        let drawn =
+            Drawn { bins: held.bins, unit: unit.into(), offset_db: 12.5, traces: held.traces.clone() };
         let folder = Folder::new();
         drawn.save(&folder.path("t.csv"), &[]).unwrap();
-        let (loaded, frozen) = (load(&folder.path("t.csv"), &Units::default()).unwrap(), drawn.freeze().unwrap());
+        let (loaded, frozen) =
+            (load(&folder.path("t.csv"), &Units::default()).unwrap(), drawn.freeze().unwrap());
         assert_eq!((loaded.unit.as_str(), &loaded.channels), (unit, &frozen.channels));
-        assert_near(points(&loaded, 1)[10][1], decibels(trace(&held, Trace::Average, 1)[10].into()) + 12.5, 1e-4);
+        assert_near(
+            points(&loaded, 1)[10][1],
+            decibels(trace(&held, Trace::Average, 1)[10].into()) + 12.5,
+            1e-4,
+        );
     }
 }
 
@@ -76,7 +87,10 @@ fn the_spectrum_of_analyze_and_a_plain_table_load_too() {
         assert_near(points(&loaded, 0)[256][1], db, 0.01);
     }
     std::fs::write(folder.path("plain.csv"), "\u{feff}Freq (kHz);Level\r\n2;-30,5\r\n0,1;-40\r\n").unwrap();
-    assert_eq!(points(&load(&folder.path("plain.csv"), &Units::default()).unwrap(), 5), [[100.0, -40.0], [2000.0, -30.5]]);
+    assert_eq!(
+        points(&load(&folder.path("plain.csv"), &Units::default()).unwrap(), 5),
+        [[100.0, -40.0], [2000.0, -30.5]]
+    );
 }
 
 #[test]
@@ -84,7 +98,9 @@ fn a_microphones_file_is_read_as_its_maker_writes_it() {
     let folder = Folder::new();
     let read = |text: &str| {
         std::fs::write(folder.path("mic.txt"), text).unwrap();
-        load_microphone(&folder.path("mic.txt")).map(|own| own.response.get().to_vec()).map_err(|why| format!("{why:#}"))
+        load_microphone(&folder.path("mic.txt"))
+            .map(|own| own.response.get().to_vec())
+            .map_err(|why| format!("{why:#}"))
     };
     for text in [
         "\"Sens Factor =-1.359dB, SERNO: 7001234\"\r\n10.054\t-4.3\r\n1000\t0\r\n20016.8\t1.25\r\n",

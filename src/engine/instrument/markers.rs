@@ -42,8 +42,12 @@ impl Marked<'_> {
     fn mark(&self, bin: usize) -> Mark {
         let (basis, peak) = (&self.converter.basis, self.converter.lobe.interpolate(self.powers, bin));
         // The lobe is a tone's. A density or a ratio is read as it stands.
-        let power = if basis.units.density || self.is_difference { self.powers[bin].into() } else { peak.power };
-        Mark { hz: basis.bins.hz(if self.is_difference { bin as f64 } else { peak.bin }), db: power_to_db(power) }
+        let power =
+            if basis.units.density || self.is_difference { self.powers[bin].into() } else { peak.power };
+        Mark {
+            hz: basis.bins.hz(if self.is_difference { bin as f64 } else { peak.bin }),
+            db: power_to_db(power),
+        }
     }
 
     /// The marker at a frequency, if the trace has that.
@@ -63,7 +67,8 @@ impl Marked<'_> {
         let Range { start, end } = self.bins(band);
         let found = peaks::find(self.powers, start as usize..end.ceil() as usize + 1);
         // Interpolation can change the order of those that are nearly level.
-        let mut marks: Vec<Mark> = found.into_iter().take(most.saturating_mul(2)).map(|bin| self.mark(bin)).collect();
+        let mut marks: Vec<Mark> =
+            found.into_iter().take(most.saturating_mul(2)).map(|bin| self.mark(bin)).collect();
         marks.sort_by(|a, b| b.db.total_cmp(&a.db));
         marks.truncate(most);
         marks

@@ -86,7 +86,8 @@ impl Fold for Persistence {
         let (info, [width, height]) = (signal.recording.info(), settings.pixels);
         let bins = info.bin_axis(settings.analysis.fft.get());
         let cells = MOST_CELLS / info.layout.channels;
-        let under = bins_under(&bins, &settings.frequencies, width.clamp(1, (cells / FEWEST_ROWS).min(1 << 14)));
+        let under =
+            bins_under(&bins, &settings.frequencies, width.clamp(1, (cells / FEWEST_ROWS).min(1 << 14)));
         // A pixel that holds no bin's centre shares the column of the nearest bin.
         let (mut column_of_bin, mut sizes) = (vec![Histogram::HIDDEN; bins.bins], Vec::new());
         for held in &under {
@@ -100,9 +101,16 @@ impl Fold for Persistence {
         let rows = height.div_ceil(height.div_ceil(MOST_ROWS).max(1)).min(cells / columns).max(1);
         let transform = Arc::new(Transform::of(&settings.analysis));
         Ok(Self {
-            histogram: Arc::new(Histogram { low_db: low_db as f32, high_db: high_db as f32, rows, columns, column_of_bin }),
+            histogram: Arc::new(Histogram {
+                low_db: low_db as f32,
+                high_db: high_db as f32,
+                rows,
+                columns,
+                column_of_bin,
+            }),
             pixels,
-            decay_samples: (settings.decay.seconds(signal.is_moving()) * info.rate_hz).max(transform.hop as f64),
+            decay_samples: (settings.decay.seconds(signal.is_moving()) * info.rate_hz)
+                .max(transform.hop as f64),
             transform,
             counts: vec![0.0; signal.channels.len() * rows * columns],
             frames: 0.0,
@@ -122,10 +130,11 @@ impl Fold for Persistence {
         let job = Job::new(self.signal.recording.clone(), step.clone(), Edges::Neighbours, work);
         let (cells, channels) = (self.histogram.rows * self.histogram.columns, &self.signal.channels);
         let in_sight = channels.start * cells..channels.end * cells;
-        let mut results = self.signal.pipeline.start(Job { keep_on_card: true, ..job }, move |done: &Done<'_>| {
-            let frames: usize = done.runs().iter().map(|run| run.frames.len()).sum();
-            (frames > 0).then(|| (frames, done.values::<u32>()[in_sight.clone()].to_vec()))
-        })?;
+        let mut results =
+            self.signal.pipeline.start(Job { keep_on_card: true, ..job }, move |done: &Done<'_>| {
+                let frames: usize = done.runs().iter().map(|run| run.frames.len()).sum();
+                (frames > 0).then(|| (frames, done.values::<u32>()[in_sight.clone()].to_vec()))
+            })?;
         let mut kept = (-((step.end - span.start) as f64) / self.decay_samples).exp();
         while let Some(block) = cancel.next(&mut results)? {
             let (frames, counts) = block.unwrap_or_default();
@@ -140,9 +149,18 @@ impl Fold for Persistence {
         let shades = |channel: usize| {
             let places = (0..self.histogram.rows).rev().cartesian_product(0..self.pixels.len());
             let cells = places.map(|(row, pixel)| self.cell(channel, row, pixel));
-            Shades::new(self.pixels.len(), cells.map(|(count, share)| (count as f32, share as f32)), self.frames.recip())
+            Shades::new(
+                self.pixels.len(),
+                cells.map(|(count, share)| (count as f32, share as f32)),
+                self.frames.recip(),
+            )
         };
         let Settings { frequencies, levels, .. } = self.settings;
-        Picture { frequencies, levels, frames: self.frames, channels: (0..self.signal.channels.len()).map(shades).collect() }
+        Picture {
+            frequencies,
+            levels,
+            frames: self.frames,
+            channels: (0..self.signal.channels.len()).map(shades).collect(),
+        }
     }
 }

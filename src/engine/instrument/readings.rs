@@ -57,7 +57,8 @@ pub struct Read {
 impl Readings {
     fn measure(&self, span: Range<u64>, cancel: &Cancel) -> Result<Measured> {
         let Settings { measurement, band, weighting } = self.settings;
-        let (Signal { pipeline, recording, .. }, settings) = (&self.signal, Measure { band, weighting, ..Default::default() });
+        let (Signal { pipeline, recording, .. }, settings) =
+            (&self.signal, Measure { band, weighting, ..Default::default() });
         let running = measure::start(pipeline, recording.clone(), span, &[measurement], &settings)?;
         while !running.is_finished() {
             cancel.check()?;
@@ -80,13 +81,18 @@ impl Fold for Readings {
     }
 
     fn new(signal: Signal, settings: Settings) -> Result<Self> {
-        let ongoing = if signal.is_moving() { Ongoing::new(signal.recording.clone(), settings.measurement)? } else { None };
+        let ongoing = if signal.is_moving() {
+            Ongoing::new(signal.recording.clone(), settings.measurement)?
+        } else {
+            None
+        };
         Ok(Self { signal, settings, ongoing, read: Read::default() })
     }
 
     fn advance(&mut self, span: Range<u64>, cancel: &Cancel) -> Result<u64> {
         let recent = self.settings.recent_s().map(|seconds| {
-            span.end.saturating_sub(((seconds * self.signal.rate_hz()) as u64).min(MOST_RECENT_SAMPLES))..span.end
+            span.end.saturating_sub(((seconds * self.signal.rate_hz()) as u64).min(MOST_RECENT_SAMPLES))
+                ..span.end
         });
         let of_span = if self.signal.is_moving() { recent } else { Some(span.clone()) };
         let of_span = of_span.map(|span| self.measure(span, cancel)).transpose()?;

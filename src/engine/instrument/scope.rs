@@ -129,20 +129,32 @@ impl Sweeper {
                 let value = scope::between(values, position);
                 let held = position.ceil() as usize..((position + step).ceil() as usize).min(values.len());
                 let held = values.get(held).unwrap_or_default();
-                let ends = held.iter().fold([value; 2], |[low, high], &value| [low.min(value), high.max(value)]);
+                let ends =
+                    held.iter().fold([value; 2], |[low, high], &value| [low.min(value), high.max(value)]);
                 if recorded.contains(&position) { ends } else { [f32::NAN; 2] }
             };
             (0..=COLUMNS).map(point).collect()
         };
-        let lines = |channel| Ok(self.parts(channel, sample as i64 - lead as i64, count, cancel)?.iter().map(line).collect());
-        Ok(Sweep { state, width_s: self.width / self.signal.rate_hz(), channels: self.signal.channels.clone().map(lines).collect::<Result<_>>()? })
+        let lines = |channel| {
+            Ok(self.parts(channel, sample as i64 - lead as i64, count, cancel)?.iter().map(line).collect())
+        };
+        Ok(Sweep {
+            state,
+            width_s: self.width / self.signal.rate_hz(),
+            channels: self.signal.channels.clone().map(lines).collect::<Result<_>>()?,
+        })
     }
 
     fn triggered(&self, sample: u64, cancel: &Cancel) -> Result<Sweep> {
         let (Scope { level, edge, .. }, lead) = (&self.settings.scope, REACH + 1);
         let near = self.parts(self.settings.channel, sample as i64 - lead as i64, 2 * lead, cancel)?;
         let fraction = scope::crossing(&near[0], lead, level.get() as f32, *edge) - lead as f64;
-        self.capture(sample, fraction, State::Triggered((sample as f64 + fraction) / self.signal.rate_hz()), cancel)
+        self.capture(
+            sample,
+            fraction,
+            State::Triggered((sample as f64 + fraction) / self.signal.rate_hz()),
+            cancel,
+        )
     }
 }
 
@@ -153,8 +165,16 @@ impl Fold for Sweeper {
     fn new(signal: Signal, settings: Settings) -> Result<Self> {
         let (scope, rate_hz) = (&settings.scope, signal.rate_hz());
         let hysteresis = (HYSTERESIS * top(scope)) as f32;
-        let trigger = Trigger::new(scope.level.get() as f32, scope.edge, hysteresis, scope.hold_off.samples(rate_hz));
-        Ok(Self { width: width_samples(scope, rate_hz), signal, settings, trigger, last: None, sweep: Sweep::default() })
+        let trigger =
+            Trigger::new(scope.level.get() as f32, scope.edge, hysteresis, scope.hold_off.samples(rate_hz));
+        Ok(Self {
+            width: width_samples(scope, rate_hz),
+            signal,
+            settings,
+            trigger,
+            last: None,
+            sweep: Sweep::default(),
+        })
     }
 
     fn advance(&mut self, span: Range<u64>, cancel: &Cancel) -> Result<u64> {
@@ -173,7 +193,8 @@ impl Fold for Sweeper {
         if let Some(sample) = self.search(searched.clone(), is_single, cancel)? {
             (self.sweep, self.last) = (self.triggered(sample, cancel)?, Some(sample));
         } else if !is_moving && end == span.end {
-            self.sweep = self.capture(since + (BEFORE * self.width) as u64, 0.0, State::FreeRunning, cancel)?;
+            self.sweep =
+                self.capture(since + (BEFORE * self.width) as u64, 0.0, State::FreeRunning, cancel)?;
         } else if !is_single && (is_overdue || self.sweep.state == State::Waiting) {
             self.sweep = self.capture(searched.end, 0.0, State::FreeRunning, cancel)?;
         }

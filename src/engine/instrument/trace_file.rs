@@ -11,7 +11,9 @@ use strum::IntoEnumIterator;
 
 use crate::dsp::transform::BinAxis;
 use crate::output::Staged;
-use crate::signal::settings::{ChannelNumber, LevelUnit, Microphone, Points, Reference, ReferenceChannel, Trace, Units};
+use crate::signal::settings::{
+    ChannelNumber, LevelUnit, Microphone, Points, Reference, ReferenceChannel, Trace, Units,
+};
 use crate::signal::units::power_to_db;
 use crate::source::table::{self, Table};
 
@@ -39,17 +41,27 @@ impl Drawn {
     pub fn freeze(&self) -> Option<Reference> {
         let first = self.traces.first()?.0;
         let channel = |(_, channel, powers): &(Trace, usize, Arc<[f32]>)| {
-            let points = powers.iter().zip(0..).map(|(&power, bin)| [self.bins.hz(bin.into()), self.level_db(power)]);
-            Some(ReferenceChannel { channel: ChannelNumber::clamped(channel), points: points.collect_vec().try_into().ok()? })
+            let points =
+                powers.iter().zip(0..).map(|(&power, bin)| [self.bins.hz(bin.into()), self.level_db(power)]);
+            Some(ReferenceChannel {
+                channel: ChannelNumber::clamped(*channel),
+                points: points.collect_vec().try_into().ok()?,
+            })
         };
-        let channels = self.traces.iter().filter(|(trace, ..)| *trace == first).map(channel).collect::<Option<_>>()?;
-        Some(Reference { name: format!("Frozen {}", first.to_string().to_lowercase()), unit: self.unit.clone(), channels })
+        let channels =
+            self.traces.iter().filter(|(trace, ..)| *trace == first).map(channel).collect::<Option<_>>()?;
+        Some(Reference {
+            name: format!("Frozen {}", first.to_string().to_lowercase()),
+            unit: self.unit.clone(),
+            channels,
+        })
     }
 
     /// Writes a row for each channel and bin, and a column for each trace.
     pub fn save(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
         let mut file = Staged::create(path, inputs)?;
-        let names = self.traces.iter().map(|(trace, ..)| column_name(&format!("{trace} {}", self.unit))).unique();
+        let names =
+            self.traces.iter().map(|(trace, ..)| column_name(&format!("{trace} {}", self.unit))).unique();
         writeln!(file, "channel,frequency_hz,{}", names.format(","))?;
         for channel in self.traces.iter().map(|(_, channel, _)| *channel).unique() {
             let own = self.traces.iter().filter(|(_, own, _)| *own == channel).collect_vec();
@@ -76,16 +88,20 @@ pub fn load(path: &Path, units: &Units) -> Result<Reference> {
     table::read(path, |table| {
         let every = LevelUnit::iter().cartesian_product([false, true]);
         let candidates = [(units.unit, units.density)].into_iter().chain(every);
-        let named = candidates.map(|(unit, density)| Units { unit, density, ..Units::default() }).find_map(|own| {
-            let name = format!("_{}", column_name(&own.spectrum_unit()));
-            let column = table.column(&[&name]).filter(|&column| table.column(&[&format!("{name}_hz")]) != Some(column))?;
-            Some((own.spectrum_unit(), column))
-        });
+        let named =
+            candidates.map(|(unit, density)| Units { unit, density, ..Units::default() }).find_map(|own| {
+                let name = format!("_{}", column_name(&own.spectrum_unit()));
+                let column = table
+                    .column(&[&name])
+                    .filter(|&column| table.column(&[&format!("{name}_hz")]) != Some(column))?;
+                Some((own.spectrum_unit(), column))
+            });
         let mut channels: BTreeMap<usize, Vec<[f64; 2]>> = BTreeMap::new();
         match (table.column(&["channel"]), table.column(&["frequency_hz"]), &named) {
             (Some(channel), Some(hz), Some((_, level))) => {
                 for (line, [channel, hz, db]) in table.numbers([channel, hz, *level])? {
-                    let is_channel = channel.fract() == 0.0 && (0.0..=*ChannelNumber::RANGE.end() as f64).contains(&channel);
+                    let is_channel = channel.fract() == 0.0
+                        && (0.0..=*ChannelNumber::RANGE.end() as f64).contains(&channel);
                     ensure!(is_channel, "line {line}: {channel} is no channel's number");
                     channels.entry(channel as usize).or_default().push([hz, db]);
                 }
@@ -96,7 +112,11 @@ pub fn load(path: &Path, units: &Units) -> Result<Reference> {
             Ok(ReferenceChannel { channel: ChannelNumber::clamped(channel), points: checked(points)? })
         };
         let unit = named.map_or_else(|| units.spectrum_unit(), |(unit, _)| unit);
-        Ok(Reference { name: file_name(path), unit, channels: channels.into_iter().map(channel).collect::<Result<_>>()? })
+        Ok(Reference {
+            name: file_name(path),
+            unit,
+            channels: channels.into_iter().map(channel).collect::<Result<_>>()?,
+        })
     })
 }
 
@@ -106,7 +126,9 @@ pub fn load_microphone(path: &Path) -> Result<Microphone> {
         let points = table.curve()?;
         if let Some(point) = points.iter().find(|point| point.db.abs() > MOST_RESPONSE_DB || point.hz < 0.0) {
             let table::Point { line, hz, db } = point;
-            anyhow::bail!("line {line}: {db} dB at {hz} Hz is no microphone's deviation from a flat response");
+            anyhow::bail!(
+                "line {line}: {db} dB at {hz} Hz is no microphone's deviation from a flat response"
+            );
         }
         Ok(Microphone { name: file_name(path), response: checked(pairs(table)?)? })
     })

@@ -51,7 +51,12 @@ struct Sums {
 
 impl Sums {
     fn new(channels: usize, end: u64) -> Self {
-        Self { totals: vec![Totals::default(); channels], faded: vec![Vec::new(); channels], faded_frames: 0.0, end }
+        Self {
+            totals: vec![Totals::default(); channels],
+            faded: vec![Vec::new(); channels],
+            faded_frames: 0.0,
+            end,
+        }
     }
 
     fn of(done: &Done<'_>, channels: Range<usize>, hop: usize, time_constant: Option<f64>) -> Self {
@@ -59,9 +64,11 @@ impl Sums {
         let mut sums = Self::new(channels.len(), last_frame * hop as u64);
         for (index, run) in done.runs().iter().enumerate().filter(|(_, run)| run.whole) {
             let middle = done.frames().start as f64 + (run.frames.start + run.frames.end - 1) as f64 / 2.0;
-            let weight = time_constant.map(|samples| ((middle - last_frame as f64) * hop as f64 / samples).exp());
+            let weight =
+                time_constant.map(|samples| ((middle - last_frame as f64) * hop as f64 / samples).exp());
             sums.faded_frames += weight.unwrap_or(0.0) * run.frames.len() as f64;
-            for ((total, faded), channel) in sums.totals.iter_mut().zip(&mut sums.faded).zip(channels.clone()) {
+            for ((total, faded), channel) in sums.totals.iter_mut().zip(&mut sums.faded).zip(channels.clone())
+            {
                 let spectra = done.spectra(index, channel);
                 total.add(spectra);
                 weight.into_iter().for_each(|weight| blend(faded, 1.0, spectra.sum, weight));
@@ -114,8 +121,10 @@ impl Fold for Holds {
             }
         }
         let recording = self.signal.recording.clone();
-        let mut job = Job::spectra(recording, step.clone(), Edges::Neighbours, self.transform.clone(), Reductions::ALL);
-        job.columns = time_constant.map(|samples| Columns::every(0, (samples / RUNS_PER_TIME_CONSTANT) as u64));
+        let mut job =
+            Job::spectra(recording, step.clone(), Edges::Neighbours, self.transform.clone(), Reductions::ALL);
+        job.columns =
+            time_constant.map(|samples| Columns::every(0, (samples / RUNS_PER_TIME_CONSTANT) as u64));
         let (channels, hop) = (self.signal.channels.clone(), self.transform.hop);
         let gather = move |done: &Done<'_>| Sums::of(done, channels.clone(), hop, time_constant);
         let mut results = self.signal.pipeline.start(job, gather)?;

@@ -35,7 +35,8 @@ impl Converter {
         let lobe = Lobe::new(window, if iq { bins.bins } else { 2 * (bins.bins - 1) });
         let gain = |bin: usize| {
             let density = mean_square(&basis, bin) / (lobe.noise_bandwidth_bins * bins.step_hz);
-            (db_to_power(correction_db(units, bins.hz(bin as f64))) * if units.density { density } else { 1.0 }) as f32
+            (db_to_power(correction_db(units, bins.hz(bin as f64)))
+                * if units.density { density } else { 1.0 }) as f32
         };
         let gains = (units.density || units.microphone.is_some()).then(|| (0..bins.bins).map(gain).collect());
         Self { basis, lobe, gains, references: Vec::new() }
@@ -70,7 +71,8 @@ impl Converter {
         if let Some((_, known)) = self.references.iter().find(|(own, _)| *own == channel) {
             return known.clone();
         }
-        let reference = self.basis.reference.as_ref().filter(|own| own.unit == self.basis.units.spectrum_unit());
+        let reference =
+            self.basis.reference.as_ref().filter(|own| own.unit == self.basis.units.spectrum_unit());
         let powers = |points: &Points| {
             let power = |db: f64| (db_to_power(db - self.offset_db()) as f32).min(f32::MAX);
             response::trace_db(points, &self.basis.bins).map(|db| db.map_or(0.0, power)).collect()
@@ -88,7 +90,8 @@ pub fn correction_db(units: &Units, hz: f64) -> f64 {
 
 /// Bands in the calibrated unit, each corrected for the microphone at its centre.
 pub fn calibrated_bands(mut bands: Bands, units: &Units) -> Bands {
-    let sum = |levels: &[BandLevel]| levels.iter().flat_map(|band| band.rms_dbfs).map(db_to_power).sum::<f64>();
+    let sum =
+        |levels: &[BandLevel]| levels.iter().flat_map(|band| band.rms_dbfs).map(db_to_power).sum::<f64>();
     let before = sum(&bands.thirds);
     for band in bands.thirds.iter_mut().chain(&mut bands.octaves) {
         let gain_db = units.power_offset_db(false) + correction_db(units, band.center_hz);
@@ -107,6 +110,8 @@ fn mean_square(basis: &Basis, bin: usize) -> f64 {
 /// Powers over those of a reference; 0 where that has none.
 pub fn difference(powers: &[f32], reference: &[f32]) -> Arc<[f32]> {
     let floor = crate::signal::units::FLOOR_POWER as f32;
-    let ratio = |(&power, &reference): (&f32, &f32)| if reference > 0.0 { (power.max(floor) / reference).min(f32::MAX) } else { 0.0 };
+    let ratio = |(&power, &reference): (&f32, &f32)| {
+        if reference > 0.0 { (power.max(floor) / reference).min(f32::MAX) } else { 0.0 }
+    };
     powers.iter().zip(reference).map(ratio).collect()
 }

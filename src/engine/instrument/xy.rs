@@ -46,7 +46,8 @@ impl Xy {
         let scale = (SIDE as f64 / (2.0 * self.settings.top)) as f32;
         for [x, y] in dots {
             // Whatever lies outside the plot gathers on its edge.
-            let [column, row] = [x, -y].map(|value| ((value * scale + SIDE as f32 / 2.0) as usize).min(SIDE - 1));
+            let [column, row] =
+                [x, -y].map(|value| ((value * scale + SIDE as f32 / 2.0) as usize).min(SIDE - 1));
             self.counts[row * SIDE + column] += 1.0;
         }
     }
@@ -58,7 +59,10 @@ impl Fold for Xy {
 
     fn new(signal: Signal, settings: Settings) -> Result<Self> {
         let layout = signal.recording.info().layout;
-        ensure!(layout.format.iq || settings.channel + 1 < layout.channels, "XY takes two channels, or an IQ signal");
+        ensure!(
+            layout.format.iq || settings.channel + 1 < layout.channels,
+            "XY takes two channels, or an IQ signal"
+        );
         Ok(Self { signal, settings, counts: vec![0.0; SIDE * SIDE], products: [0.0; 3] })
     }
 
@@ -80,8 +84,12 @@ impl Fold for Xy {
             }
             second.resize(first.len(), 0.0);
             samples::decode_channel(layout, channel + 1, bytes, &mut second);
-            self.count(first.iter().zip(&second).map(|(left, right)| [(right - left) / 2.0, (left + right) / 2.0]));
-            for (sum, (a, b)) in self.products.iter_mut().zip([(&first, &first), (&second, &second), (&first, &second)]) {
+            self.count(
+                first.iter().zip(&second).map(|(left, right)| [(right - left) / 2.0, (left + right) / 2.0]),
+            );
+            for (sum, (a, b)) in
+                self.products.iter_mut().zip([(&first, &first), (&second, &second), (&first, &second)])
+            {
                 *sum += sums::dot(a, b);
             }
         })?;
@@ -92,7 +100,8 @@ impl Fold for Xy {
         let most = self.counts.iter().copied().fold(1.0, f64::max);
         let cells = self.counts.iter().map(|&count| (count as f32, (count / most) as f32));
         let [left, right, both] = self.products;
-        let correlation = (left * right > 0.0).then(|| both / (left * right).sqrt()).ok_or("a channel is silent");
+        let correlation =
+            (left * right > 0.0).then(|| both / (left * right).sqrt()).ok_or("a channel is silent");
         Figure { top: self.settings.top, shades: Shades::new(SIDE, cells, most.recip()), correlation }
     }
 }

@@ -62,7 +62,8 @@ pub fn of(
         }),
         Measurement::Meters => shared_out(layout, || Meter::new(layout.format), |group| group),
         Measurement::Loudness => {
-            let samples = span::expected_samples(recording, span).unwrap_or(if info.endless { u64::MAX } else { 0 });
+            let samples =
+                span::expected_samples(recording, span).unwrap_or(if info.endless { u64::MAX } else { 0 });
             let memory =
                 if samples as f64 > EXACT_GATING_S * rate_hz { Memory::Histogram } else { Memory::Blocks };
             let loudness = LoudnessMeter::new(layout, rate_hz, speaker_mask(&info.channel_names), memory);

@@ -17,8 +17,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 pub use figures::{Figure, Key, Table, keys};
 use folds::Fold;
-pub use ongoing::{Ongoing, read};
 use itertools::Itertools;
+pub use ongoing::{Ongoing, read};
 use parking_lot::Mutex;
 
 use crate::dsp::bands::Bands;

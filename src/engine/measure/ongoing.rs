@@ -40,7 +40,12 @@ impl Ongoing {
 }
 
 /// Hands over the stored bytes of a span, in order and in whole samples.
-pub fn read(recording: &Arc<dyn Recording>, span: Range<u64>, cancel: &Cancel, mut take: impl FnMut(&[u8])) -> Result<()> {
+pub fn read(
+    recording: &Arc<dyn Recording>,
+    span: Range<u64>,
+    cancel: &Cancel,
+    mut take: impl FnMut(&[u8]),
+) -> Result<()> {
     let most_samples = READ_BYTES.div_ceil(recording.info().layout.stride());
     let mut reader = Reader::new(recording.clone(), span);
     while let Some(bytes) = reader.read(most_samples, PATIENCE)? {

@@ -28,7 +28,13 @@ pub fn line(ui: &mut Ui, add: impl FnOnce(&mut Line<'_>)) {
 
 impl Line<'_> {
     /// A short text field after its label. Returns what was just typed, if `parse` takes it.
-    pub fn field<T>(&mut self, label: &str, tip: &str, shown: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
+    pub fn field<T>(
+        &mut self,
+        label: &str,
+        tip: &str,
+        shown: &str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Option<T> {
         const WIDTH: f32 = 52.0;
         if self.ui.available_size_before_wrap().x < 2.2 * WIDTH {
             self.ui.end_row();
@@ -53,7 +59,11 @@ impl Line<'_> {
 
 /// A time with up to three digits, as `10.7 ms`.
 pub fn time_text(seconds: f64) -> String {
-    if seconds > 0.0 { format_si_tick(seconds, 10f64.powf(seconds.log10().floor() - 2.0), "s") } else { "0 s".into() }
+    if seconds > 0.0 {
+        format_si_tick(seconds, 10f64.powf(seconds.log10().floor() - 2.0), "s")
+    } else {
+        "0 s".into()
+    }
 }
 
 pub fn parse_period(text: &str) -> Result<Period, String> {

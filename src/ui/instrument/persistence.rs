@@ -2,9 +2,9 @@
 
 use egui::{Align2, Rect, Stroke, Ui, vec2};
 
+use super::controls;
 use super::following::{Following, is_moving};
 use super::shading::{self, Textures, say};
-use super::controls;
 use crate::engine::instrument::persistence::{Persistence, Picture, Settings};
 use crate::engine::instrument::shades::ONE_HIT;
 use crate::signal::Axis;
@@ -31,7 +31,11 @@ impl Part for PersistenceView {
         }
         controls::line(ui, |line| {
             let decay = &mut cx.settings.measure.decay;
-            let shown = if let Decay::Over(period) = decay { controls::time_text(period.get()) } else { decay.to_string() };
+            let shown = if let Decay::Over(period) = decay {
+                controls::time_text(period.get())
+            } else {
+                decay.to_string()
+            };
             let parse = |text: &str| controls::parse_period(text).map(Decay::Over).or_else(|_| text.parse());
             *decay = line.field("Decay", DECAY_TIP, &shown, parse).unwrap_or(*decay);
             if is_moving(cx) && line.button("Clear", "Forget all that has been counted") {
@@ -41,11 +45,15 @@ impl Part for PersistenceView {
     }
 
     fn view(&mut self, plots: Plots, ui: &mut Ui, cx: &mut Workspace) {
-        let Some(info) = cx.info().filter(|_| plots == Plots::Persistence) else { return *self = Self::default() };
+        let Some(info) = cx.info().filter(|_| plots == Plots::Persistence) else {
+            return *self = Self::default();
+        };
         let lanes = layout::lanes(ui.max_rect(), info, cx.channels().len(), ui.pixels_per_point());
         let Some(all) = layout::around(&lanes) else { return };
-        let (frequencies, levels, map) = (cx.frequency_axis(), cx.settings.display.db_range, cx.settings.display.colormap);
-        let pixels = [lanes[0].width(), lanes[0].height()].map(|side| (side * ui.pixels_per_point()).round() as usize);
+        let (frequencies, levels, map) =
+            (cx.frequency_axis(), cx.settings.display.db_range, cx.settings.display.colormap);
+        let pixels =
+            [lanes[0].width(), lanes[0].height()].map(|side| (side * ui.pixels_per_point()).round() as usize);
         let (analysis, decay) = (cx.settings.analysis, cx.settings.measure.decay);
         self.counts.follow(cx, cx.channels(), &Settings { analysis, frequencies, levels, pixels, decay });
         let picture = self.counts.shown().filter(|picture| picture.frequencies.scale == frequencies.scale);
@@ -54,18 +62,32 @@ impl Part for PersistenceView {
         }
 
         let units = cx.settings.measure.units.clone();
-        let shown_levels = Axis::linear(levels.low_db + units.tone_offset_db(), levels.high_db + units.tone_offset_db());
+        let shown_levels =
+            Axis::linear(levels.low_db + units.tone_offset_db(), levels.high_db + units.tone_offset_db());
         let up = Ruler::vertical(&shown_levels, Unit::Decibels, lanes[0].height());
         let across = Ruler::horizontal(&frequencies, Unit::Hertz, all.width());
         axes::caption(ui, all, all.left() - 50.0, &units.unit.to_string());
         across.below(ui, all);
         gestures::level_ruler(ui, cx, all.with_min_x(all.left() - 44.0).with_max_x(all.left()), "level axis");
         for (index, (lane, channel)) in lanes.iter().zip(cx.channels()).enumerate() {
-            let plot = Plot::new(ui, cx, plots, channel, *lane, frequencies, Axis::linear(levels.low_db, levels.high_db));
+            let plot = Plot::new(
+                ui,
+                cx,
+                plots,
+                channel,
+                *lane,
+                frequencies,
+                Axis::linear(levels.low_db, levels.high_db),
+            );
             shading::darken(&plot, map);
             axes::lines(&plot, &across, &up, Stroke::new(1.0, shading::GUIDE));
             if let Some(Picture { frequencies, levels, .. }) = picture.map(|picture| &**picture) {
-                self.textures.draw(index, &plot, [frequencies.low, frequencies.high], [levels.low_db, levels.high_db]);
+                self.textures.draw(
+                    index,
+                    &plot,
+                    [frequencies.low, frequencies.high],
+                    [levels.low_db, levels.high_db],
+                );
             }
             axes::frame(ui, *lane);
             up.left_of(ui, *lane);
@@ -73,10 +95,17 @@ impl Part for PersistenceView {
             if index == 0 {
                 self.state(ui, &plot);
             }
-            if let Some((pos, picture)) = plot.response.hover_pos().zip(picture).filter(|_| !self.counts.is_stale()) {
-                let ([hz, db], share) = (plot.values_at(pos), picture.channels[index].share_at(plot.fractions(pos)));
-                let hz = format_hz(hz, (plot.values_at(pos + vec2(1.0, 0.0))[0] - plot.values_at(pos - vec2(1.0, 0.0))[0]) / 2.0);
-                let often = if share > 0.0 { format!("{} of the time", percent(share)) } else { "never".into() };
+            if let Some((pos, picture)) =
+                plot.response.hover_pos().zip(picture).filter(|_| !self.counts.is_stale())
+            {
+                let ([hz, db], share) =
+                    (plot.values_at(pos), picture.channels[index].share_at(plot.fractions(pos)));
+                let hz = format_hz(
+                    hz,
+                    (plot.values_at(pos + vec2(1.0, 0.0))[0] - plot.values_at(pos - vec2(1.0, 0.0))[0]) / 2.0,
+                );
+                let often =
+                    if share > 0.0 { format!("{} of the time", percent(share)) } else { "never".into() };
                 let text = format!("{hz}    {:.1} {}    {often}", db + units.tone_offset_db(), units.unit);
                 say(ui, &plot, Align2::LEFT_TOP, &text, Colors::of(ui).text);
             }
@@ -101,8 +130,16 @@ impl PersistenceView {
         match (self.counts.error(), self.counts.shown().map(|picture| picture.frames)) {
             (Some(why), _) => say(ui, plot, Align2::CENTER_CENTER, why, colors.error),
             (_, None) => say(ui, plot, Align2::CENTER_CENTER, "Counting…", colors.weak),
-            (_, Some(0.0)) => say(ui, plot, Align2::CENTER_CENTER, "–  there is no whole frame: try a smaller FFT", colors.weak),
-            (_, Some(frames)) => say(ui, plot, Align2::CENTER_TOP, &format!("{frames:.0} frames"), colors.weak),
+            (_, Some(0.0)) => say(
+                ui,
+                plot,
+                Align2::CENTER_CENTER,
+                "–  there is no whole frame: try a smaller FFT",
+                colors.weak,
+            ),
+            (_, Some(frames)) => {
+                say(ui, plot, Align2::CENTER_TOP, &format!("{frames:.0} frames"), colors.weak)
+            }
         }
     }
 }

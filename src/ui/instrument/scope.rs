@@ -54,34 +54,57 @@ impl ScopeView {
     fn controls(&mut self, line: &mut Line<'_>, cx: &mut Workspace) {
         let mut scope = cx.settings.measure.scope.clone();
         line.ui.selectable_value(&mut scope.xy, false, "Sweep").on_hover_text("The signal around a trigger");
-        let tip = if is_iq(cx) { "The constellation: I across and Q up" } else { "A goniometer, with the correlation of two channels" };
+        let tip = if is_iq(cx) {
+            "The constellation: I across and Q up"
+        } else {
+            "A goniometer, with the correlation of two channels"
+        };
         line.ui.selectable_value(&mut scope.xy, true, "XY").on_hover_text(tip);
         line.gap();
-        let (tip, gain) = ("How much the signal is magnified (Ctrl+Wheel)", format!("{:.0} dB", scope.gain_db.get()));
-        scope.gain_db = line.field("Gain", tip, &gain, |text| parse_signed(text, "dB")).unwrap_or(scope.gain_db);
+        let (tip, gain) =
+            ("How much the signal is magnified (Ctrl+Wheel)", format!("{:.0} dB", scope.gain_db.get()));
+        scope.gain_db =
+            line.field("Gain", tip, &gain, |text| parse_signed(text, "dB")).unwrap_or(scope.gain_db);
         if !scope.xy {
             let rate_hz = cx.info().map_or(1.0, |info| info.rate_hz);
             let width = time_text(scope::width_samples(&scope, rate_hz) / rate_hz);
-            scope.width = line.field("Width", "The time across the plot (Wheel)", &width, parse_period).or(scope.width);
+            scope.width =
+                line.field("Width", "The time across the plot (Wheel)", &width, parse_period).or(scope.width);
             let tip = "Where the trigger fires; full scale is 1. A click or a drag on a plot sets it too";
             let level = scope.level.get().to_string();
-            scope.level = line.field("Level", tip, &level, |text| parse_signed(text, "dB")).unwrap_or(scope.level);
-            let (tip, parse) = ("For this long after a trigger there is no other", |text: &str| Seconds::try_from(parse_time(text)?));
-            scope.hold_off = line.field("Hold-off", tip, &time_text(scope.hold_off.get()), parse).unwrap_or(scope.hold_off);
-            line.ui.selectable_value(&mut scope.edge, Edge::Rising, "Rising").on_hover_text("Trigger on the way up");
-            line.ui.selectable_value(&mut scope.edge, Edge::Falling, "Falling").on_hover_text("Trigger on the way down");
+            scope.level =
+                line.field("Level", tip, &level, |text| parse_signed(text, "dB")).unwrap_or(scope.level);
+            let (tip, parse) = ("For this long after a trigger there is no other", |text: &str| {
+                Seconds::try_from(parse_time(text)?)
+            });
+            scope.hold_off = line
+                .field("Hold-off", tip, &time_text(scope.hold_off.get()), parse)
+                .unwrap_or(scope.hold_off);
+            line.ui
+                .selectable_value(&mut scope.edge, Edge::Rising, "Rising")
+                .on_hover_text("Trigger on the way up");
+            line.ui
+                .selectable_value(&mut scope.edge, Edge::Falling, "Falling")
+                .on_hover_text("Trigger on the way down");
             line.gap();
         }
         let all = cx.info().map_or(0, |info| info.layout.channels);
         let is_pair = scope.xy && !is_iq(cx);
-        let name = |channel: usize| if is_pair { format!("{} and {}", channel, channel + 1) } else { cx.channel_name(channel) };
+        let name = |channel: usize| {
+            if is_pair { format!("{} and {}", channel, channel + 1) } else { cx.channel_name(channel) }
+        };
         let (choices, chosen) = (all - usize::from(is_pair), channel_or_first(cx, scope.channel));
         if choices > 1 {
-            let list = ComboBox::from_id_salt("scope").width(60.0).selected_text(name(chosen.min(choices - 1)));
+            let list =
+                ComboBox::from_id_salt("scope").width(60.0).selected_text(name(chosen.min(choices - 1)));
             let list = line.ui.name_inputs("Scope channel", |ui| {
                 list.show_ui(ui, |ui| {
                     for channel in 0..choices {
-                        ui.selectable_value(&mut scope.channel, Some(ChannelNumber::clamped(channel)), name(channel));
+                        ui.selectable_value(
+                            &mut scope.channel,
+                            Some(ChannelNumber::clamped(channel)),
+                            name(channel),
+                        );
                     }
                 })
             });
@@ -107,7 +130,8 @@ impl ScopeView {
         let trigger = channel_or_first(cx, scope.channel);
         self.sweeps.follow(cx, cx.channels(), &Settings { scope: scope.clone(), channel: trigger });
 
-        let (time, values) = (Axis::linear(-BEFORE * width_s, (1.0 - BEFORE) * width_s), Axis::linear(-top, top));
+        let (time, values) =
+            (Axis::linear(-BEFORE * width_s, (1.0 - BEFORE) * width_s), Axis::linear(-top, top));
         let across = Ruler::horizontal(&time, Unit::Prefixed("s"), all.width());
         let up = Ruler::vertical(&values, Unit::Plain, lanes[0].height());
         across.below(ui, all);
@@ -130,25 +154,42 @@ impl ScopeView {
             }
             if let Some([seconds, value]) = plot.response.hover_pos().map(|pos| plot.values_at(pos)) {
                 let sign = if seconds < 0.0 { "-" } else { "" };
-                say(ui, &plot, Align2::LEFT_TOP, &format!("{sign}{}    {:+}", time_text(seconds.abs()), rounded(value, top)), colors.text);
+                say(
+                    ui,
+                    &plot,
+                    Align2::LEFT_TOP,
+                    &format!("{sign}{}    {:+}", time_text(seconds.abs()), rounded(value, top)),
+                    colors.text,
+                );
             }
             handle_pointer(ui, &plot, cx, rate_hz);
         }
         for ((name, color), line) in ["I", "Q"].iter().zip(colors.series).zip(0u8..).filter(|_| is_iq(cx)) {
-            ui.painter().text(all.right_top() + vec2(14.0, 16.0 * f32::from(line)), Align2::LEFT_TOP, name, plot_font(), color);
+            ui.painter().text(
+                all.right_top() + vec2(14.0, 16.0 * f32::from(line)),
+                Align2::LEFT_TOP,
+                name,
+                plot_font(),
+                color,
+            );
         }
     }
 
     fn state(&self, ui: &Ui, plot: &Plot, cx: &Workspace) {
         let (colors, rate_hz) = (Colors::of(ui), cx.info().map_or(1.0, |info| info.rate_hz));
         let is_running = is_moving(cx) && !cx.settings.measure.scope.single;
-        let (text, color) = match (self.sweeps.error(), self.sweeps.shown().map(|sweep| sweep.state).unwrap_or_default()) {
-            (Some(why), _) => (why.into(), colors.error),
-            (_, State::Waiting) => ("Waiting for a trigger".into(), colors.warning),
-            (_, State::FreeRunning) => ("No trigger: the signal doesn't cross the level".into(), colors.warning),
-            (_, State::Triggered(_)) if is_running => ("Triggered".into(), colors.good),
-            (_, State::Triggered(at_s)) => (format!("Triggered at {}", format_time(at_s, 0.1 / rate_hz)), colors.good),
-        };
+        let (text, color) =
+            match (self.sweeps.error(), self.sweeps.shown().map(|sweep| sweep.state).unwrap_or_default()) {
+                (Some(why), _) => (why.into(), colors.error),
+                (_, State::Waiting) => ("Waiting for a trigger".into(), colors.warning),
+                (_, State::FreeRunning) => {
+                    ("No trigger: the signal doesn't cross the level".into(), colors.warning)
+                }
+                (_, State::Triggered(_)) if is_running => ("Triggered".into(), colors.good),
+                (_, State::Triggered(at_s)) => {
+                    (format!("Triggered at {}", format_time(at_s, 0.1 / rate_hz)), colors.good)
+                }
+            };
         say(ui, plot, Align2::CENTER_TOP, &text, color);
     }
 }
@@ -176,11 +217,18 @@ fn draw(plot: &Plot, sweep: &Sweep, columns: &[[f32; 2]], stroke: Stroke) {
 fn trigger_mark(ui: &Ui, plot: &Plot, level: f64) {
     let (color, at) = (Colors::of(ui).good, plot.rect.clamp(plot.pos(0.0, level)));
     let stroke = Stroke::new(1.0, color.gamma_multiply(0.55));
-    for ends in [[pos2(plot.rect.left(), at.y), pos2(plot.rect.right(), at.y)], [pos2(at.x, plot.rect.top()), pos2(at.x, plot.rect.bottom())]] {
+    for ends in [
+        [pos2(plot.rect.left(), at.y), pos2(plot.rect.right(), at.y)],
+        [pos2(at.x, plot.rect.top()), pos2(at.x, plot.rect.bottom())],
+    ] {
         plot.painter.extend(Shape::dashed_line(&ends, stroke, 4.0, 4.0));
     }
     let tip = pos2(plot.rect.right() + 2.0, at.y);
-    ui.painter().add(Shape::convex_polygon(vec![tip, tip + vec2(8.0, -5.0), tip + vec2(8.0, 5.0)], color, Stroke::NONE));
+    ui.painter().add(Shape::convex_polygon(
+        vec![tip, tip + vec2(8.0, -5.0), tip + vec2(8.0, 5.0)],
+        color,
+        Stroke::NONE,
+    ));
 }
 
 fn handle_pointer(ui: &Ui, plot: &Plot, cx: &mut Workspace, rate_hz: f64) {
@@ -199,7 +247,8 @@ fn handle_pointer(ui: &Ui, plot: &Plot, cx: &mut Workspace, rate_hz: f64) {
 
 /// Lets Ctrl and the wheel, or a pinch, change the gain.
 pub fn magnify(ui: &Ui, plot: &Plot, cx: &mut Workspace) {
-    let (gain_db, pinch) = (&mut cx.settings.measure.scope.gain_db, f64::from(ui.input(|input| input.zoom_delta())));
+    let (gain_db, pinch) =
+        (&mut cx.settings.measure.scope.gain_db, f64::from(ui.input(|input| input.zoom_delta())));
     if plot.response.hovered() {
         *gain_db = Signed::clamped(gain_db.get() + 20.0 * pinch.log10());
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use egui::{Align2, Color32, ColorImage, Context, Id, Pos2, Rect, Sense, TextureHandle, TextureOptions, Ui, pos2};
+use egui::{
+    Align2, Color32, ColorImage, Context, Id, Pos2, Rect, Sense, TextureHandle, TextureOptions, Ui, pos2,
+};
 
 use crate::engine::instrument::shades::Shades;
 use crate::signal::settings::Colormap;
@@ -28,11 +30,16 @@ impl<T> Textures<T> {
         if self.of.as_ref().is_some_and(|(own, own_map)| Arc::ptr_eq(own, result) && *own_map == map) {
             return;
         }
-        let mut colors: [Color32; 256] = std::array::from_fn(|shade| colormap::color(map, shade as f64 / 255.0));
+        let mut colors: [Color32; 256] =
+            std::array::from_fn(|shade| colormap::color(map, shade as f64 / 255.0));
         colors[0] = Color32::TRANSPARENT;
         let texture = |shades: &Shades| {
             let pixels = shades.shades.iter().map(|&shade| colors[usize::from(shade)]).collect();
-            ctx.load_texture("shades", ColorImage::new([shades.width, shades.height], pixels), TextureOptions::NEAREST)
+            ctx.load_texture(
+                "shades",
+                ColorImage::new([shades.width, shades.height], pixels),
+                TextureOptions::NEAREST,
+            )
         };
         *self = Self { of: Some((result.clone(), map)), handles: all.iter().map(texture).collect() };
     }
@@ -41,7 +48,12 @@ impl<T> Textures<T> {
     pub fn draw(&self, index: usize, plot: &Plot, [left, right]: [f64; 2], [bottom, top]: [f64; 2]) {
         let place = Rect::from_min_max(plot.pos(left, top), plot.pos(right, bottom));
         if let Some(texture) = self.handles.get(index) {
-            plot.painter.image(texture.id(), place, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+            plot.painter.image(
+                texture.id(),
+                place,
+                Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+                Color32::WHITE,
+            );
         }
     }
 }
@@ -58,7 +70,8 @@ pub fn say(ui: &Ui, plot: &Plot, anchor: Align2, text: &str, color: Color32) {
 
 /// Gives painted text a label.
 pub fn announce(ui: &Ui, rect: Rect, text: &str) -> egui::Response {
-    let node = ui.interact(rect, Id::unique(("words", rect.left() as i32, rect.top() as i32, text)), Sense::hover());
+    let node =
+        ui.interact(rect, Id::unique(("words", rect.left() as i32, rect.top() as i32, text)), Sense::hover());
     node.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Label, true, text));
     node
 }

@@ -32,8 +32,10 @@ impl XyView {
         let Some(info) = cx.info() else { return };
         let (iq, colors, map) = (is_iq(cx), Colors::of(ui), cx.settings.display.colormap);
         let room = layout::inner(ui.max_rect(), info);
-        let side = room.width().min(room.height() - if iq { BOTTOM_HEIGHT } else { METER_HEIGHT }).max(1.0).floor();
-        let square = Rect::from_min_size(pos2(room.center().x - side / 2.0, room.top()).round(), vec2(side, side));
+        let side =
+            room.width().min(room.height() - if iq { BOTTOM_HEIGHT } else { METER_HEIGHT }).max(1.0).floor();
+        let square =
+            Rect::from_min_size(pos2(room.center().x - side / 2.0, room.top()).round(), vec2(side, side));
         let last = info.layout.channels.saturating_sub(if iq { 1 } else { 2 });
         let channel = channel_or_first(cx, cx.settings.measure.scope.channel).min(last);
         let top = scope::top(&cx.settings.measure.scope);
@@ -41,7 +43,8 @@ impl XyView {
 
         let axis = Axis::linear(-top, top);
         let plot = Plot::new(ui, cx, Plots::Scope, channel, square, axis, axis);
-        let (ruler, guide) = (Ruler::vertical(&axis, Unit::Plain, side / 2.0), Stroke::new(1.0, shading::GUIDE));
+        let (ruler, guide) =
+            (Ruler::vertical(&axis, Unit::Plain, side / 2.0), Stroke::new(1.0, shading::GUIDE));
         shading::darken(&plot, map);
         ruler.left_of(ui, square);
         if iq {
@@ -56,13 +59,20 @@ impl XyView {
             self.textures.update(ui.ctx(), figure, map, std::slice::from_ref(&figure.shades));
             self.textures.draw(0, &plot, [-figure.top, figure.top], [-figure.top, figure.top]);
             if !iq {
-                correlation(ui, Rect::from_min_size(square.left_bottom() + vec2(0.0, 26.0), vec2(side, 8.0)), figure.correlation);
+                correlation(
+                    ui,
+                    Rect::from_min_size(square.left_bottom() + vec2(0.0, 26.0), vec2(side, 8.0)),
+                    figure.correlation,
+                );
             }
         }
         axes::frame(ui, square);
         let names = match iq {
             true => [(Align2::RIGHT_CENTER, "I".into()), (Align2::CENTER_TOP, "Q".into())],
-            false => [(Align2::LEFT_TOP, cx.channel_name(channel)), (Align2::RIGHT_TOP, cx.channel_name(channel + 1))],
+            false => [
+                (Align2::LEFT_TOP, cx.channel_name(channel)),
+                (Align2::RIGHT_TOP, cx.channel_name(channel + 1)),
+            ],
         };
         match self.dots.error() {
             Some(why) => say(ui, &plot, Align2::CENTER_CENTER, &format!("–  {why}"), colors.text),
@@ -78,11 +88,23 @@ fn correlation(ui: &Ui, bar: Rect, reading: Reading<f64>) {
     painter.rect_filled(bar, 0.0, colors.plot);
     if let Ok(value) = reading {
         let end = pos2(bar.center().x + value as f32 * bar.width() / 2.0, bar.bottom());
-        painter.rect_filled(Rect::from_two_pos(bar.center_top(), end), 0.0, if value < 0.0 { colors.error } else { colors.good });
+        painter.rect_filled(
+            Rect::from_two_pos(bar.center_top(), end),
+            0.0,
+            if value < 0.0 { colors.error } else { colors.good },
+        );
     }
     axes::frame(ui, bar);
     Ruler::of([(0.0, "-1"), (0.5, "0"), (1.0, "+1")].map(|(at, label)| (at, label.into()))).below(ui, bar);
-    let text = reading.map_or_else(|why| format!("Correlation  –  {why}"), |value| format!("Correlation {value:+.2}"));
-    let place = painter.text(bar.center_top() - vec2(0.0, 4.0), Align2::CENTER_BOTTOM, &text, plot_font(), colors.text);
-    announce(ui, place, &text).on_hover_text("+1: the same signal in both. 0: unrelated. -1: they cancel in mono");
+    let text = reading
+        .map_or_else(|why| format!("Correlation  –  {why}"), |value| format!("Correlation {value:+.2}"));
+    let place = painter.text(
+        bar.center_top() - vec2(0.0, 4.0),
+        Align2::CENTER_BOTTOM,
+        &text,
+        plot_font(),
+        colors.text,
+    );
+    announce(ui, place, &text)
+        .on_hover_text("+1: the same signal in both. 0: unrelated. -1: they cancel in mono");
 }

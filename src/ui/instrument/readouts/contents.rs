@@ -80,7 +80,12 @@ fn cell(cx: &Workspace, figure: &Figure, tone_hz: f64) -> Reading<String> {
 }
 
 impl Card {
-    fn take(&mut self, cx: &Workspace, figures: Reading<Vec<Figure>>, tone_hz: f64) -> Reading<Vec<Reading<String>>> {
+    fn take(
+        &mut self,
+        cx: &Workspace,
+        figures: Reading<Vec<Figure>>,
+        tone_hz: f64,
+    ) -> Reading<Vec<Reading<String>>> {
         let figures = figures?.into_iter().filter(|figure| !definition(figure.key).is_empty()).collect_vec();
         self.headings = figures.iter().map(|figure| (figure.label.into(), definition(figure.key))).collect();
         Ok(figures.iter().map(|figure| cell(cx, figure, tone_hz)).collect())
@@ -108,7 +113,8 @@ pub fn measured(cx: &Workspace, readout: Readout, readings: Option<&Following<Re
     match (readout, readings.and_then(Following::shown)) {
         (_, None) => {
             let error = readings.and_then(Following::error);
-            (card.message, card.is_stale) = (Some(error.map_or("Measuring…".into(), |why| format!("–  {why}"))), false);
+            (card.message, card.is_stale) =
+                (Some(error.map_or("Measuring…".into(), |why| format!("–  {why}"))), false);
         }
         (Readout::Tone, Some(read)) => tone(&mut card, cx, read),
         (Readout::Bands, Some(read)) => bands(&mut card, cx, read),
@@ -122,9 +128,15 @@ fn tone(card: &mut Card, cx: &Workspace, read: &Read) {
     let mut stretches = Vec::new();
     for (channel, own) in channels(cx).zip(&read.measured.channels[channels(cx)]) {
         let tone = own.tone.iter().flatten().next();
-        let cells = card.take(cx, own.tone_figures().unwrap_or(Ok(Vec::new())), tone.map_or(0.0, |tone| tone.frequency_hz));
+        let cells = card.take(
+            cx,
+            own.tone_figures().unwrap_or(Ok(Vec::new())),
+            tone.map_or(0.0, |tone| tone.frequency_hz),
+        );
         card.rows.push(row(cx, channel, cells));
-        stretches.extend(tone.map(|tone| [tone.seconds.start, tone.seconds.end].map(|time_s| format_time(time_s, 0.1)).join(" to ")));
+        stretches.extend(tone.map(|tone| {
+            [tone.seconds.start, tone.seconds.end].map(|time_s| format_time(time_s, 0.1)).join(" to ")
+        }));
     }
     card.context.extend(cx.settings.measure.band.map(|band| format!(", from {}", band_words(band))));
     if !is_moving(cx) && !stretches.is_empty() {
@@ -134,7 +146,8 @@ fn tone(card: &mut Card, cx: &Workspace, read: &Read) {
 
 fn loudness(card: &mut Card, cx: &Workspace, read: &Read) {
     // The end of a span is no special moment.
-    let applies = |figure: &Figure| is_moving(cx) || !["momentary_lufs", "short_term_lufs"].contains(&figure.key);
+    let applies =
+        |figure: &Figure| is_moving(cx) || !["momentary_lufs", "short_term_lufs"].contains(&figure.key);
     let figures = read.measured.loudness_figures().unwrap_or(Ok(Vec::new()));
     let cells = card.take(cx, figures.map(|all| all.into_iter().filter(applies).collect()), 0.0);
     card.rows.push(Row { name: String::new(), cells, level: None });
@@ -142,9 +155,12 @@ fn loudness(card: &mut Card, cx: &Workspace, read: &Read) {
 
 fn meters(card: &mut Card, cx: &Workspace, read: &Read) {
     for channel in channels(cx) {
-        let [all, recent] = [&read.measured, read.recent.as_ref().unwrap_or(&read.measured)].map(|own| &own.channels[channel]);
+        let [all, recent] = [&read.measured, read.recent.as_ref().unwrap_or(&read.measured)]
+            .map(|own| &own.channels[channel]);
         let (Some(Ok(held)), Some(Ok(now))) = (all.meter_figures(), recent.meter_figures()) else { continue };
-        let pick = |(held, now): (Figure, Figure)| if ["peak_dbfs", "clipped_samples"].contains(&held.key) { held } else { now };
+        let pick = |(held, now): (Figure, Figure)| {
+            if ["peak_dbfs", "clipped_samples"].contains(&held.key) { held } else { now }
+        };
         let cells = card.take(cx, Ok(held.into_iter().zip(now).map(pick).collect()), 0.0);
         let level = all.meter.as_ref().zip(recent.meter.as_ref()).map(|(all, now)| Level {
             rms: now.rms_dbfs(),
@@ -163,11 +179,17 @@ fn bands(card: &mut Card, cx: &Workspace, read: &Read) {
         Ok(all) => all,
         Err(why) => return card.message = Some(format!("–  {why}")),
     };
-    let levels = all.iter().map(|bands| if measure.octaves { &bands.octaves } else { &bands.thirds }).collect_vec();
+    let levels =
+        all.iter().map(|bands| if measure.octaves { &bands.octaves } else { &bands.thirds }).collect_vec();
     let Some(first) = levels.first() else { return };
     let name = |index: usize| format_hz(first[index].nominal_hz(), first[index].center_hz / 1e3);
-    let bands = (0..first.len()).map(|index| (name(index), levels.iter().map(|own| own[index].rms_dbfs).collect_vec())).collect_vec();
-    let totals = channels(cx).zip(&all).map(|(channel, bands)| (cx.channel_name(channel), bands.total_dbfs)).collect_vec();
+    let bands = (0..first.len())
+        .map(|index| (name(index), levels.iter().map(|own| own[index].rms_dbfs).collect_vec()))
+        .collect_vec();
+    let totals = channels(cx)
+        .zip(&all)
+        .map(|(channel, bands)| (cx.channel_name(channel), bands.total_dbfs))
+        .collect_vec();
     let (unit, offset_db) = (measure.units.unit.to_string(), measure.units.power_offset_db(false));
     let total = ("Total".to_owned(), totals.iter().map(|(_, db)| Ok(*db)).collect_vec());
     let row = |(name, levels): &(String, Vec<Reading<f64>>)| {
@@ -177,7 +199,12 @@ fn bands(card: &mut Card, cx: &Workspace, read: &Read) {
     card.rows = bands.iter().chain([&total]).map(row).collect();
     card.headings = totals.iter().map(|(name, _)| (name.clone(), "")).collect();
     card.context += &format!(", with {} weighting", widgets::title(&all[0].weighting));
-    card.chart = Some(Chart { bands, totals, levels: Axis::linear(range.low_db + offset_db, range.high_db + offset_db), unit });
+    card.chart = Some(Chart {
+        bands,
+        totals,
+        levels: Axis::linear(range.low_db + offset_db, range.high_db + offset_db),
+        unit,
+    });
 }
 
 pub fn peaks(cx: &Workspace, spectrum: &mut SpectrumTools, width: f32) -> Card {
@@ -189,11 +216,18 @@ pub fn peaks(cx: &Workspace, spectrum: &mut SpectrumTools, width: f32) -> Card {
             card.context = format!("of the {} trace in sight", trace.unwrap_or_default());
             let channel = row(cx, marker_channel(cx), Ok(Vec::new())).name;
             card.context.extend((!channel.is_empty()).then(|| format!(", on {channel}")));
-            card.headings = (1..=peaks.len()).map(|rank| (rank.to_string(), "The highest comes first")).collect();
-            let columns = peaks.into_iter().map(|peak| [Ok(peak.frequency), Ok(peak.level), peak.note.ok_or("notes reach from 16 Hz to 22 kHz")]);
+            card.headings =
+                (1..=peaks.len()).map(|rank| (rank.to_string(), "The highest comes first")).collect();
+            let columns = peaks.into_iter().map(|peak| {
+                [Ok(peak.frequency), Ok(peak.level), peak.note.ok_or("notes reach from 16 Hz to 22 kHz")]
+            });
             let columns = columns.collect_vec();
             let cells = |index: usize| Ok(columns.iter().map(|column| column[index].clone()).collect());
-            card.rows = names.iter().enumerate().map(|(index, name)| Row { name: (*name).into(), cells: cells(index), level: None }).collect();
+            card.rows = names
+                .iter()
+                .enumerate()
+                .map(|(index, name)| Row { name: (*name).into(), cells: cells(index), level: None })
+                .collect();
         }
         Err(why) => card.message = Some(format!("–  {why}")),
     }
@@ -212,11 +246,18 @@ pub fn channel_power(cx: &Workspace, spectrum: &mut SpectrumTools) -> Card {
     let mut band = channel_band(cx);
     let mut cells = |channel: usize| {
         let power = spectrum.channel_power(cx, channel)?;
-        let (db, width) = (power.db + units.power_offset_db(is_iq(cx)), |band: Band| band.high_hz - band.low_hz);
-        band = Band { low_hz: band.low_hz.max(power.band.low_hz), high_hz: band.high_hz.min(power.band.high_hz) };
-        let [from, to] = [power.occupied.low_hz, power.occupied.high_hz].map(|hz| format_hz(hz, width(power.occupied) / 100.0));
+        let (db, width) =
+            (power.db + units.power_offset_db(is_iq(cx)), |band: Band| band.high_hz - band.low_hz);
+        band = Band {
+            low_hz: band.low_hz.max(power.band.low_hz),
+            high_hz: band.high_hz.min(power.band.high_hz),
+        };
+        let [from, to] = [power.occupied.low_hz, power.occupied.high_hz]
+            .map(|hz| format_hz(hz, width(power.occupied) / 100.0));
         let density = format!("{:.2} {}/Hz", db - 10.0 * width(power.band).log10(), units.unit);
-        Ok([format!("{db:.2} {}", units.unit), density, format_si(width(power.occupied), "Hz"), from, to].map(Ok).into())
+        Ok([format!("{db:.2} {}", units.unit), density, format_si(width(power.occupied), "Hz"), from, to]
+            .map(Ok)
+            .into())
     };
     Card {
         rows: channels(cx).map(|channel| row(cx, channel, cells(channel))).collect(),

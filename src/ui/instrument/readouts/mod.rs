@@ -69,14 +69,17 @@ impl Readouts {
         let height = cards.iter().map(|card| card.height() + GAP).sum::<f32>().min(most).round();
         let dock;
         (*room, dock) = room.split_top_bottom_at_y(room.bottom() - height - GAP);
-        let mut ui = ui.new_child(UiBuilder::new().id_salt("readouts").max_rect(dock.shrink2(vec2(8.0, GAP / 2.0))));
+        let mut ui =
+            ui.new_child(UiBuilder::new().id_salt("readouts").max_rect(dock.shrink2(vec2(8.0, GAP / 2.0))));
         ui.spacing_mut().item_spacing.y = GAP;
         ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink(false).show(&mut ui, |ui| {
             for (readout, card) in wanted.iter().zip(&cards) {
                 match card.show(ui, ALL[*readout as usize].1, cx) {
                     Some(Click::Close) => _ = cx.settings.measure.readouts.remove(readout),
                     Some(Click::Restart) => _ = self.readings.remove(readout),
-                    Some(Click::KeepBand) => cx.settings.measure.markers.band = cx.selection.take().and_then(|own| own.band),
+                    Some(Click::KeepBand) => {
+                        cx.settings.measure.markers.band = cx.selection.take().and_then(|own| own.band)
+                    }
                     None => {}
                 }
             }
@@ -103,7 +106,14 @@ pub fn panel(ui: &mut Ui, cx: &mut Workspace) {
         let tip = "A follows the ear at low levels and C at high ones. Z is flat";
         widgets::switch(ui, "Weighting", tip, &mut measure.weighting, Weighting::iter(), widgets::title);
         let name = |octaves: &bool| if *octaves { "Octaves" } else { "Thirds" }.into();
-        widgets::switch(ui, "Band width", "Third octaves, or whole ones", &mut measure.octaves, [false, true], name);
+        widgets::switch(
+            ui,
+            "Band width",
+            "Third octaves, or whole ones",
+            &mut measure.octaves,
+            [false, true],
+            name,
+        );
     }
     if measure.readouts.contains(&Readout::Channel) {
         let tip = "Whose power is measured while no band is selected: LOW:HIGH, such as 99.9M:100.1M, or all in sight";

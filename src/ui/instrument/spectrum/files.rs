@@ -31,11 +31,13 @@ pub struct Files {
 
 impl Files {
     pub fn save(&mut self, cx: &Workspace, drawn: Drawn) {
-        (self.dialog, self.job) = (Some(dialog::save(cx, "Save the traces", TRACES, "-traces.csv")), Some(Job::Save(drawn)));
+        (self.dialog, self.job) =
+            (Some(dialog::save(cx, "Save the traces", TRACES, "-traces.csv")), Some(Job::Save(drawn)));
     }
 
     pub fn load_reference(&mut self, cx: &Workspace) {
-        (self.dialog, self.job) = (Some(dialog::pick(cx, "Load a reference", TRACES)), Some(Job::LoadReference));
+        (self.dialog, self.job) =
+            (Some(dialog::pick(cx, "Load a reference", TRACES)), Some(Job::LoadReference));
     }
 
     pub fn load_microphone(&mut self, cx: &Workspace) {
@@ -62,7 +64,9 @@ impl Files {
         match Task::take(&mut self.task) {
             Some(Ok(Outcome::Saved)) => cx.inform("Saved the traces"),
             Some(Ok(Outcome::Reference(reference))) => cx.settings.measure.traces.reference = Some(reference),
-            Some(Ok(Outcome::Microphone(microphone))) => cx.settings.measure.units.microphone = Some(microphone),
+            Some(Ok(Outcome::Microphone(microphone))) => {
+                cx.settings.measure.units.microphone = Some(microphone)
+            }
             Some(Err(error)) => cx.fail(&error),
             None => {}
         }

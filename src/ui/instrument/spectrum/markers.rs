@@ -69,7 +69,8 @@ impl Shown {
     }
 
     pub(super) fn harmonics(&self, cx: &Workspace, of: Mark) -> Vec<(usize, Mark)> {
-        let zero_hz = cx.info().filter(|info| info.layout.format.iq).and_then(|info| info.center_hz).unwrap_or(0.0);
+        let zero_hz =
+            cx.info().filter(|info| info.layout.format.iq).and_then(|info| info.center_hz).unwrap_or(0.0);
         let marked = self.marked(channel(cx)).filter(|_| cx.settings.measure.markers.harmonics);
         marked.map_or(Vec::new(), |marked| marked.harmonics(of, zero_hz))
     }
@@ -86,7 +87,9 @@ impl SpectrumTools {
                 self.ask(action, cx);
             }
         }
-        let Some(shown) = self.shown.as_ref().filter(|shown| shown.marked(channel(cx)).is_some()) else { return };
+        let Some(shown) = self.shown.as_ref().filter(|shown| shown.marked(channel(cx)).is_some()) else {
+            return;
+        };
         let (Some(action), Some(marked)) = (self.pending.take(), shown.marked(channel(cx))) else { return };
         let (band, [mark, _]) = (cx.frequency_axis().band(), shown.marks(cx));
         let found = match (action, mark) {
@@ -123,13 +126,16 @@ impl SpectrumTools {
     pub fn overlay(&mut self, plot: &Plot, ui: &Ui, cx: &mut Workspace) {
         let shown = self.shown.as_ref().filter(|_| plot.kind == Plots::Spectrum);
         let pointed = plot.response.interact_pointer_pos().and_then(|pos| {
-            let [hz, beside_hz] = [0.0, SNAP].map(|offset| plot.x.value(plot.fractions(pos + vec2(offset, 0.0))[0]));
+            let [hz, beside_hz] =
+                [0.0, SNAP].map(|offset| plot.x.value(plot.fractions(pos + vec2(offset, 0.0))[0]));
             Some(shown?.marked(plot.channel)?.near(hz, beside_hz - hz)?.hz)
         });
         if plot.response.secondary_clicked() {
             self.offered = pointed.map(|hz| (plot.channel, hz));
         }
-        if let Some(hz) = pointed.filter(|_| plot.response.clicked() && cx.settings.measure.markers.hz.is_some()) {
+        if let Some(hz) =
+            pointed.filter(|_| plot.response.clicked() && cx.settings.measure.markers.hz.is_some())
+        {
             place(cx, plot.channel, hz);
         }
         if let Some(shown) = shown {
@@ -148,7 +154,8 @@ fn draw_channel(shown: &Shown, plot: &Plot, ui: &Ui, cx: &Workspace) {
     }
     let (band, color) = (channel_band(cx), Colors::of(ui).good);
     if band != plot.x.band() {
-        let area = Rect::from_x_y_ranges(plot.x_of(band.low_hz)..=plot.x_of(band.high_hz), plot.rect.y_range());
+        let area =
+            Rect::from_x_y_ranges(plot.x_of(band.low_hz)..=plot.x_of(band.high_hz), plot.rect.y_range());
         plot.painter.rect_filled(area, 0.0, color.gamma_multiply(0.1));
     }
     if let Some((_, Ok(power))) = shown.powers.iter().find(|(own, _)| *own == (plot.channel, band)) {
@@ -168,7 +175,13 @@ fn draw_marks(shown: &Shown, plot: &Plot, ui: &Ui, cx: &Workspace) {
     };
     for (order, harmonic) in shown.harmonics(cx, mark) {
         pointer(plot, at(harmonic), 3.5, colors.weak, colors.weak);
-        plot.painter.text(at(harmonic) - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, order, plot_font(), colors.text);
+        plot.painter.text(
+            at(harmonic) - vec2(0.0, 8.0),
+            Align2::CENTER_BOTTOM,
+            order,
+            plot_font(),
+            colors.text,
+        );
     }
     from.inspect(|from| pointer(plot, at(*from), 5.0, colors.plot, colors.strong));
     pointer(plot, at(mark), 5.0, colors.strong, colors.strong);
@@ -178,7 +191,11 @@ fn draw_marks(shown: &Shown, plot: &Plot, ui: &Ui, cx: &Workspace) {
     let Words { frequency, level, note } = shown.words(mark);
     let mut text = itertools::join([frequency, level].into_iter().chain(note), "   ");
     text.extend(from.map(|from| format!("\nΔ {}", shown.delta(mark, from))));
-    let (side, anchor) = if at(mark).x < plot.rect.center().x { (9.0, Align2::LEFT_CENTER) } else { (-9.0, Align2::RIGHT_CENTER) };
+    let (side, anchor) = if at(mark).x < plot.rect.center().x {
+        (9.0, Align2::LEFT_CENTER)
+    } else {
+        (-9.0, Align2::RIGHT_CENTER)
+    };
     // Clear of the caption.
     let beside = Pos2::new(at(mark).x + side, (at(mark).y - 16.0).max(plot.rect.top() + 40.0));
     announce(ui, plot.tag(ui, beside, anchor, &text, colors.strong), &text);

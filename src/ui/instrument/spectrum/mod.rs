@@ -52,17 +52,36 @@ struct Shown {
 }
 
 impl Shown {
-    fn new(mut converter: Converter, settings: settings::Traces, sources: Vec<(Trace, usize, Powers)>, cx: &Workspace) -> Self {
-        let converted: Vec<_> = sources.iter().map(|(trace, channel, own)| (*trace, *channel, converter.convert(own))).collect();
-        let references: Vec<_> = cx.channels().filter_map(|channel| Some((channel, converter.reference(channel)?))).collect();
+    fn new(
+        mut converter: Converter,
+        settings: settings::Traces,
+        sources: Vec<(Trace, usize, Powers)>,
+        cx: &Workspace,
+    ) -> Self {
+        let converted: Vec<_> =
+            sources.iter().map(|(trace, channel, own)| (*trace, *channel, converter.convert(own))).collect();
+        let references: Vec<_> =
+            cx.channels().filter_map(|channel| Some((channel, converter.reference(channel)?))).collect();
         let is_difference = settings.difference && !references.is_empty();
         let draw = |(trace, channel, powers): &(Trace, usize, Powers)| {
             let reference = references.iter().find(|(own, _)| own == channel);
-            let powers = if is_difference { units::difference(powers, &reference?.1) } else { powers.clone() };
+            let powers =
+                if is_difference { units::difference(powers, &reference?.1) } else { powers.clone() };
             Some((*trace, *channel, powers))
         };
-        let drawn = converted.iter().filter(|(trace, ..)| settings.shown.contains(trace)).filter_map(draw).collect();
-        Self { converter, settings, sources, converted, drawn, references, is_difference, peaks: None, powers: Vec::new() }
+        let drawn =
+            converted.iter().filter(|(trace, ..)| settings.shown.contains(trace)).filter_map(draw).collect();
+        Self {
+            converter,
+            settings,
+            sources,
+            converted,
+            drawn,
+            references,
+            is_difference,
+            peaks: None,
+            powers: Vec::new(),
+        }
     }
 
     fn unit(&self) -> String {
@@ -80,7 +99,9 @@ impl Shown {
         let (range, Basis { iq, units, .. }) = (cx.settings.display.db_range, &self.converter.basis);
         match () {
             _ if self.is_difference => (range.low_db + range.high_db) / 2.0,
-            _ if units.density => 10.0 * (self.converter.bandwidth_hz() * if *iq { 1.0 } else { 2.0 }).log10(),
+            _ if units.density => {
+                10.0 * (self.converter.bandwidth_hz() * if *iq { 1.0 } else { 2.0 }).log10()
+            }
             _ => 0.0,
         }
     }
@@ -96,9 +117,12 @@ impl Shown {
     fn export(&self, is_as_drawn: bool) -> Drawn {
         let (all, unit, offset_db) = match is_as_drawn {
             true => (&self.drawn, self.unit(), self.offset_db()),
-            false => (&self.converted, self.converter.basis.units.spectrum_unit(), self.converter.offset_db()),
+            false => {
+                (&self.converted, self.converter.basis.units.spectrum_unit(), self.converter.offset_db())
+            }
         };
-        let mut traces: Vec<_> = all.iter().filter(|(trace, ..)| self.settings.shown.contains(trace)).cloned().collect();
+        let mut traces: Vec<_> =
+            all.iter().filter(|(trace, ..)| self.settings.shown.contains(trace)).cloned().collect();
         traces.sort_by_key(|(trace, channel, _)| (Some(*trace) != self.settings.active(), *trace, *channel));
         Drawn { bins: self.converter.basis.bins, unit, offset_db, traces }
     }
@@ -144,13 +168,27 @@ impl SpectrumTools {
         self.refresh(cx);
         let Some(shown) = &self.shown else { return };
         let (colors, gain_db) = (Colors::named(cx.settings.display.theme), shown.shift_db(cx));
-        let curve = |label: String, channel: usize, color, filled, powers: &Powers| {
-            Curve { label, channel, color, filled, bins: shown.converter.basis.bins, powers: powers.clone(), gain_db }
+        let curve = |label: String, channel: usize, color, filled, powers: &Powers| Curve {
+            label,
+            channel,
+            color,
+            filled,
+            bins: shown.converter.basis.bins,
+            powers: powers.clone(),
+            gain_db,
         };
         let references = shown.references.iter().filter(|_| !shown.is_difference);
-        let references = references.map(|(channel, powers)| curve("Reference".into(), *channel, colors.strong.gamma_multiply(0.7), false, powers));
+        let references = references.map(|(channel, powers)| {
+            curve("Reference".into(), *channel, colors.strong.gamma_multiply(0.7), false, powers)
+        });
         let drawn = shown.drawn.iter().map(|(trace, channel, powers)| {
-            curve(trace.to_string(), *channel, color(*trace, colors), *trace == Trace::Mean && !shown.is_difference, powers)
+            curve(
+                trace.to_string(),
+                *channel,
+                color(*trace, colors),
+                *trace == Trace::Mean && !shown.is_difference,
+                powers,
+            )
         });
         traces.curves = references.chain(drawn).collect();
         (traces.unit, traces.offset_db) = (shown.unit(), shown.offset_db() - gain_db);
@@ -166,30 +204,46 @@ impl SpectrumTools {
         let mut sources = Vec::new();
         if let Some(spectrum) = cx.spectrum().filter(|spectrum| spectrum.subject.bins() == bins) {
             for (own, channel) in spectrum.channels.iter().zip(spectrum.subject.channels.clone()) {
-                sources.extend([(Trace::Peak, channel, own.peak.clone()), (Trace::Mean, channel, own.mean.clone())]);
+                sources.extend([
+                    (Trace::Peak, channel, own.peak.clone()),
+                    (Trace::Mean, channel, own.mean.clone()),
+                ]);
             }
         }
-        let held = self.holds.shown().filter(|held| held.bins == bins).into_iter().flat_map(|held| &held.traces);
+        let held =
+            self.holds.shown().filter(|held| held.bins == bins).into_iter().flat_map(|held| &held.traces);
         sources.extend(held.filter(|(trace, ..)| measure.traces.shown.contains(trace)).cloned());
         let (units, reference) = (measure.units.clone(), measure.traces.reference.clone());
-        let basis = Basis { bins, iq: info.layout.format.iq, window: cx.settings.analysis.window, units, reference };
+        let basis =
+            Basis { bins, iq: info.layout.format.iq, window: cx.settings.analysis.window, units, reference };
         let old = self.shown.take().filter(|old| old.converter.basis == basis);
         let addresses = |all: &[(Trace, usize, Powers)]| Vec::from_iter(all.iter().map(|own| own.2.as_ptr()));
         self.shown = Some(match old {
-            Some(old) if old.settings == measure.traces && addresses(&old.sources) == addresses(&sources) => old,
+            Some(old) if old.settings == measure.traces && addresses(&old.sources) == addresses(&sources) => {
+                old
+            }
             old => {
                 self.is_fresh = true;
                 // The panel and the readouts come before the plots in a frame.
                 if !cx.nav.following && cx.playhead.is_none() {
                     cx.ctx.request_repaint();
                 }
-                Shown::new(old.map_or_else(|| Converter::new(basis), |old| old.converter), measure.traces.clone(), sources, cx)
+                Shown::new(
+                    old.map_or_else(|| Converter::new(basis), |old| old.converter),
+                    measure.traces.clone(),
+                    sources,
+                    cx,
+                )
             }
         });
     }
 
     fn shown_mut(&mut self, cx: &Workspace) -> Reading<&mut Shown> {
-        let why = if shows_spectrum(cx) { "there is no spectrum yet" } else { "it is read from the spectrum, which isn't in sight" };
+        let why = if shows_spectrum(cx) {
+            "there is no spectrum yet"
+        } else {
+            "it is read from the spectrum, which isn't in sight"
+        };
         self.shown.as_mut().filter(|shown| !shown.sources.is_empty()).ok_or(why)
     }
 
@@ -197,9 +251,11 @@ impl SpectrumTools {
     pub fn peaks(&mut self, cx: &Workspace, most: usize) -> Reading<Vec<markers::Words>> {
         let (shown, asked) = (self.shown_mut(cx)?, (markers::channel(cx), cx.frequency_axis().band(), most));
         if shown.peaks.as_ref().is_none_or(|(own, _)| *own != asked) {
-            shown.peaks = Some((asked, shown.marked(asked.0).ok_or("no trace is shown")?.peaks(asked.1, most)));
+            shown.peaks =
+                Some((asked, shown.marked(asked.0).ok_or("no trace is shown")?.peaks(asked.1, most)));
         }
-        let words = Vec::from_iter(shown.peaks.iter().flat_map(|(_, peaks)| peaks).map(|peak| shown.words(*peak)));
+        let words =
+            Vec::from_iter(shown.peaks.iter().flat_map(|(_, peaks)| peaks).map(|peak| shown.words(*peak)));
         Some(words).filter(|words| !words.is_empty()).ok_or("no peak stands out by 6 dB")
     }
 
@@ -210,9 +266,11 @@ impl SpectrumTools {
             return known.clone();
         }
         let trace = shown.settings.active().filter(|own| matches!(own, Trace::Average | Trace::Exponential));
-        let found = shown.converted.iter().find(|own| (own.0, own.1) == (trace.unwrap_or(Trace::Mean), channel));
+        let found =
+            shown.converted.iter().find(|own| (own.0, own.1) == (trace.unwrap_or(Trace::Mean), channel));
         let powers = &found.ok_or("its spectrum isn't in sight")?.2;
-        let power = Marked { converter: &shown.converter, powers, is_difference: false }.channel_power(asked.1);
+        let power =
+            Marked { converter: &shown.converter, powers, is_difference: false }.channel_power(asked.1);
         shown.powers.retain(|((own, _), _)| *own != channel);
         shown.powers.push((asked, power.clone()));
         power
