@@ -26,11 +26,13 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     use crate::engine::session::Input;
 
     let name = arguments.input.clone().unwrap_or_else(|| crate::ui::DEMO.into());
+    super::terminal::on_interrupt(std::time::Duration::ZERO)?;
     crate::ui::desktop::run(
         Input { name, options: arguments.options.clone() },
         &arguments.play,
         |remembered| arguments.settings.over(remembered),
     )?;
+    crate::output::remove_unfinished();
     Ok(Outcome::Done)
 }
 

@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod bench;
 pub mod check;
 pub mod command_line;
+pub mod export;
 pub mod input_report;
 pub mod instrument;
 pub mod mask_file;

@@ -44,6 +44,7 @@ impl App {
         let wake: Wake = Arc::new(move || repainted.request_repaint());
         let views = Views::watched(pipeline.clone(), wake.clone(), cache);
         theme::install(ctx);
+        ctx.options_mut(|options| options.zoom_with_keyboard = false);
         Self::with(Workspace::new(
             ctx.clone(),
             Session::new(pipeline, in_force, wake),

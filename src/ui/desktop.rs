@@ -1,8 +1,13 @@
 //! The window on a desktop.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, anyhow, ensure};
 
 use super::App;
+use super::dialog::Question;
 use super::remembered::Remembered;
 use crate::engine::play::PlayFlags;
 use crate::engine::session::Input;
@@ -13,6 +18,8 @@ const NAME: &str = "texscope";
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 const FIRST_SIZE: [f32; 2] = [1280.0, 800.0];
 const LEAST_SIZE: [f32; 2] = [720.0, 480.0];
+/// A dialog that couldn't be shown looks like one that was cancelled, but sooner than anyone could.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 
 struct Desktop {
     app: App,
@@ -48,11 +55,30 @@ pub fn run(input: Input, play: &PlayFlags, settle: impl FnOnce(Settings) -> Resu
         let mut app = App::new(&creation.egui_ctx, pipeline, first, settings, cache);
         app.cx.open(input);
         (app.cx.config_folder, app.cx.layout, app.cx.recent) = (config_folder, layout, recent);
-        app.cx.stimulus = stimulus;
+        (app.cx.stimulus, app.cx.ask_for_file) = (stimulus, Arc::new(ask_for_file));
         Ok(Box::new(Desktop { app, title: String::new() }) as _)
     });
     eframe::run_native(NAME, options, create)
         .map_err(|error| anyhow!("cannot open the window on this display: {error}"))
+}
+
+fn ask_for_file(Question { title, filters, folder, new_name }: Question) -> Result<Option<PathBuf>> {
+    let (mut dialog, asked) = (rfd::FileDialog::new().set_title(title), Instant::now());
+    for (kind, extensions) in filters {
+        dialog = dialog.add_filter(*kind, extensions);
+    }
+    if let Some(folder) = folder {
+        dialog = dialog.set_directory(folder);
+    }
+    let path = match new_name {
+        Some(name) => dialog.set_file_name(name).save_file(),
+        None => dialog.pick_file(),
+    };
+    ensure!(
+        path.is_some() || asked.elapsed() > QUICKEST_CANCEL,
+        "This desktop shows no file dialog. Install zenity or xdg-desktop-portal-gtk."
+    );
+    Ok(path)
 }
 
 impl eframe::App for Desktop {

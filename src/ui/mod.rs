@@ -10,6 +10,7 @@ pub mod colormap;
 #[cfg(feature = "window")]
 pub mod desktop;
 pub mod dialog;
+mod exports;
 mod instrument;
 mod keys;
 mod live;

@@ -1,10 +1,12 @@
-//! Choosing an input: the file dialog, a dropped file, a typed name and the recent ones.
+//! Choosing an input: the file dialog, a dropped file, a typed name, a recent one, or the same one again.
 
 use egui::{Align2, Button, Id, Key, LayerId, Modifiers, Order, Ui};
 
 use super::dialog::{self, Dialog};
+use super::theme::Colors;
 use super::{Part, Place, Workspace, widgets};
 use crate::engine::session::Input;
+use crate::source::Growth;
 
 pub const DEMO: &str = "gen:demo";
 
@@ -13,16 +15,13 @@ pub struct Opener {
     dialog: Option<Dialog>,
 }
 
-impl Opener {
-    fn ask(&mut self, cx: &Workspace) {
-        self.dialog.get_or_insert_with(|| dialog::pick(cx, "Open a recording", &[]));
-    }
-}
-
 impl Part for Opener {
     fn update(&mut self, cx: &mut Workspace) {
         if cx.key(Modifiers::COMMAND, Key::O, "Open a file") {
             self.ask(cx);
+        }
+        if cx.key(Modifiers::NONE, Key::F5, "Open the file again") {
+            reopen(cx);
         }
         let dropped =
             cx.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
@@ -46,9 +45,48 @@ impl Part for Opener {
     }
 
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
-        if place != Place::OpenMenu {
-            return;
+        match place {
+            Place::OpenMenu => self.menu(ui, cx),
+            Place::Banner => fault(ui, cx),
+            _ => {}
         }
+    }
+}
+
+/// Only a file can be read twice.
+fn file(cx: &Workspace) -> Option<Input> {
+    cx.session.input().filter(|_| cx.session.source().is_some_and(|source| !source.info().live)).cloned()
+}
+
+fn reopen(cx: &mut Workspace) {
+    if let Some(input) = file(cx) {
+        cx.open(input);
+    }
+}
+
+/// Why the plots are incomplete, if they are.
+fn fault(ui: &mut Ui, cx: &mut Workspace) {
+    let ended = cx.session.source().and_then(|source| match source.extent().growth {
+        Growth::Failed(why) => Some(format!("{} ended early: {why}", source.info().name)),
+        _ => None,
+    });
+    let Some(why) = cx.views().error().map(str::to_owned).or(ended) else { return };
+    widgets::banner(ui, Colors::of(ui).error, |ui| {
+        ui.label(why);
+        if file(cx).is_some()
+            && ui.button("Open it again").on_hover_text("Read the file as it is now (F5)").clicked()
+        {
+            reopen(cx);
+        }
+    });
+}
+
+impl Opener {
+    fn ask(&mut self, cx: &Workspace) {
+        self.dialog.get_or_insert_with(|| dialog::pick(cx, "Open a recording", &[]));
+    }
+
+    fn menu(&mut self, ui: &mut Ui, cx: &mut Workspace) {
         if ui
             .add(Button::new("File…").shortcut_text("Ctrl+O"))
             .on_hover_text("Audio or radio IQ, in any format")

@@ -15,6 +15,7 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::mask::MaskPart::default()),
         Box::new(super::selection::Selecting),
         Box::new(super::remembered::Remembering::default()),
+        Box::new(super::exports::Exports::default()),
         Box::new(super::sharing::Sharing::default()),
         // Live inputs, the generator and playback.
         Box::new(super::live::Transport::default()),

@@ -96,6 +96,12 @@ fn display(ui: &mut Ui, cx: &mut Workspace) {
         Colormap::iter(),
         title,
     );
+    let mut gain_db = display.waveform_gain_db.get();
+    let gain = DragValue::new(&mut gain_db).range(WaveformGain::RANGE).speed(0.3).prefix("+").suffix(" dB");
+    row(ui, "Waveform", "How much the waveform is magnified. Loud parts then leave the plot", |ui| {
+        ui.add_sized([ui.available_width(), ui.spacing().interact_size.y], gain)
+    });
+    display.waveform_gain_db = WaveformGain::clamped(gain_db);
     switch(
         ui,
         "Theme",
@@ -104,6 +110,10 @@ fn display(ui: &mut Ui, cx: &mut Workspace) {
         Theme::iter(),
         title,
     );
+
+    let (sizes, tip) =
+        ([75, 100, 125, 150, 200, 300].map(Bounded::clamped), "For a dense screen (Ctrl and + or -)");
+    choice(ui, "Text size", tip, &mut cx.layout.text_percent, sizes, |percent| format!("{percent}%"));
 
     let shown = super::selection::band_text(cx.frequency_axis().band());
     let tip = "The frequencies in sight, as LOW:HIGH, such as 300:3.4k";
@@ -133,25 +143,24 @@ fn channels(ui: &mut Ui, cx: &mut Workspace) {
     let (shown, Some(all @ 2..)) = (cx.channels(), cx.info().map(|info| info.layout.channels)) else {
         return;
     };
-    let (mut first, mut count) = (shown.start + 1, shown.len().max(1));
+    let (mut first, mut count) = (shown.start, shown.len().max(1));
     row(
         ui,
         "Channels",
-        "How many channels are in sight, and from which one on. Fewer are drawn larger",
+        "How many channels are in sight, and from which one on. They are numbered from 0, as in CSV and JSON",
         |ui| {
             let counted = ui
                 .add(DragValue::new(&mut count).range(1..=all).speed(0.05))
                 .accessible_name("Channels in sight");
-            ui.weak("from");
+            ui.weak(format!("of {all}, from"));
             let moved = ui
-                .add(DragValue::new(&mut first).range(1..=all + 1 - count).speed(0.05))
+                .add(DragValue::new(&mut first).range(0..=all - count).speed(0.05))
                 .accessible_name("First channel");
-            ui.weak(format!("of {all}"));
             if counted.changed() {
                 cx.settings.view.channels = (count < all).then(|| Channels::clamped(count));
             }
             if moved.changed() {
-                cx.settings.view.first_channel = (first > 1).then(|| Channels::clamped(first));
+                cx.settings.view.first_channel = (first > 0).then(|| ChannelNumber::clamped(first));
             }
             counted | moved
         },

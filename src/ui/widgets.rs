@@ -155,6 +155,18 @@ pub fn field<T>(
     (response, value, refusal)
 }
 
+/// A submenu of rows, which stays open while they are edited.
+pub fn form_menu<R>(
+    ui: &mut Ui,
+    title: &str,
+    add: impl FnOnce(&mut Ui) -> R,
+) -> egui::InnerResponse<Option<R>> {
+    ui.menu_button(title, |ui| {
+        ui.set_width(250.0);
+        add(ui)
+    })
+}
+
 /// An error, where it happened.
 pub fn problem(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).small().color(Colors::of(ui).error)).wrap());

@@ -7,6 +7,7 @@ use anyhow::Result;
 use egui::{Context, Key, Modifiers};
 
 use super::bars::{Arrangement, History};
+use super::dialog::Asker;
 use super::keys::Keys;
 use super::notices::Notices;
 use super::{Navigator, PlotArea};
@@ -15,7 +16,7 @@ use crate::engine::session::{Input, Session};
 use crate::engine::task::{Cancel, Task};
 use crate::engine::view::{Spectrum, Views};
 use crate::signal::Axis;
-use crate::signal::settings::{Band, Channels, Scale, Seconds, Selected, Settings};
+use crate::signal::settings::{Band, ChannelNumber, Scale, Seconds, Selected, Settings};
 use crate::source::{Info, Recording};
 
 /// A logarithmic axis starts at this part of its top, 20 Hz at a rate of 48 kHz, or lower if the bins do.
@@ -51,6 +52,8 @@ pub struct Workspace {
     pub pipeline_error: Option<String>,
     /// Where the user's own choices are kept. A picture has no such place.
     pub config_folder: Option<std::path::PathBuf>,
+    /// Shows file dialogs. Only a desktop has any.
+    pub ask_for_file: Asker,
     pub layout: Arrangement,
     /// The files that were opened last, the latest first.
     pub recent: Vec<Input>,
@@ -77,6 +80,7 @@ impl Workspace {
             still,
             pipeline_error: None,
             config_folder: None,
+            ask_for_file: Arc::new(|_| Ok(None)),
             layout: Arrangement::default(),
             recent: Vec::new(),
             plots_size: egui::Vec2::ZERO,
@@ -134,10 +138,10 @@ impl Workspace {
         self.channels.clone()
     }
 
-    /// A channel's name for people, who count from 1.
+    /// A channel's name for people. Its number is the one that files and commands give it.
     pub fn channel_name(&self, channel: usize) -> String {
         let given = self.info().and_then(|info| info.channel_names.get(channel));
-        given.cloned().unwrap_or_else(|| format!("Channel {}", channel + 1))
+        given.map_or(format!("Channel {channel}"), |name| format!("{channel}: {name}"))
     }
 
     /// The spectrum of the selection, of the moment that is live or playing, or else of the span in sight.
@@ -208,7 +212,7 @@ impl Workspace {
         let selection = view.selection.map(|selected| Selection {
             span: selected.start.samples(rate_hz)..selected.end.samples(rate_hz),
             band: selected.band,
-            channel: selected.channel.get().min(recording.info().layout.channels) - 1,
+            channel: selected.channel.get().min(recording.info().layout.channels - 1),
         });
         self.selection = selection.filter(|selection| !selection.span.is_empty());
     }
@@ -224,7 +228,7 @@ impl Workspace {
             start: Seconds::of(selection.span.start, rate_hz),
             end: Seconds::of(selection.span.end, rate_hz),
             band: selection.band,
-            channel: Channels::clamped(selection.channel + 1),
+            channel: ChannelNumber::clamped(selection.channel),
         });
     }
 }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses its own part")]
 
+pub mod isolated;
 pub mod program;
 pub mod reference;
 pub mod signals;

@@ -1,6 +1,8 @@
 //! The window, driven as a user would drive it: find a control by its label, click or type, and look.
 
+use std::cell::RefCell;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,6 +14,7 @@ use texscope::pipeline::{Pipeline, Workload};
 use texscope::signal::Axis;
 use texscope::signal::settings::{Backend, Plots, Settings};
 use texscope::source::Recording;
+use texscope::ui::picture::Rasteriser;
 use texscope::ui::{App, PlotArea, Workspace};
 
 /// Long enough for a loaded machine.
@@ -20,6 +23,16 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Window {
     /// Query it for controls: `window.harness.get_by_label("Fit").click()`, then [`Window::settle`].
     pub harness: Harness<'static, Option<App>>,
+    screen: Screen,
+}
+
+#[derive(Clone, Default)]
+struct Screen(Rc<RefCell<Rasteriser>>);
+
+impl egui_kittest::TestRenderer for Screen {
+    fn handle_delta(&mut self, delta: &mut egui::TexturesDelta) {
+        self.0.borrow_mut().update(delta);
+    }
 }
 
 impl Window {
@@ -34,12 +47,14 @@ impl Window {
         settings.pipeline.backend = Backend::Cpu;
         let pipeline = pipeline.unwrap_or_else(|| Pipeline::new(&settings.pipeline, Workload::Open).unwrap());
         let draw = |ui: &mut egui::Ui, app: &mut Option<App>| app.iter_mut().for_each(|app| app.ui(ui));
-        let mut harness =
-            Harness::builder().with_size([1280.0, 800.0]).with_step_dt(0.05).build_ui_state(draw, None);
+        let screen = Screen::default();
+        let builder =
+            Harness::builder().with_size([1280.0, 800.0]).with_step_dt(0.05).renderer(screen.clone());
+        let mut harness = builder.build_ui_state(draw, None);
         let app =
             App::new(&harness.ctx, pipeline, settings.pipeline.clone(), settings, cache.map(Into::into));
         *harness.state_mut() = Some(app);
-        let mut window = Self { harness };
+        let mut window = Self { harness, screen };
         window.settle();
         window
     }
@@ -65,6 +80,12 @@ impl Window {
 
     pub fn cx(&mut self) -> &mut Workspace {
         &mut self.app().cx
+    }
+
+    /// From now on, this is what the user chooses in any file dialog.
+    pub fn answer_dialogs_with(&mut self, path: impl Into<std::path::PathBuf>) {
+        let path = path.into();
+        self.cx().ask_for_file = Arc::new(move |_| Ok(Some(path.clone())));
     }
 
     /// Runs frames until `is_done`.
@@ -133,6 +154,20 @@ impl Window {
         self.settle();
     }
 
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// What is on the screen, once the plots are painted in full.
+    pub fn pixels(&mut self) -> egui::ColorImage {
+        self.harness.run_steps(12);
+        let (ctx, output) = (&self.harness.ctx, self.harness.output());
+        let size = ctx.viewport_rect().size() * output.pixels_per_point;
+        let primitives = ctx.tessellate(output.shapes.clone(), output.pixels_per_point);
+        self.screen.0.borrow().draw(&primitives, [size.x as usize, size.y as usize], output.pixels_per_point)
+    }
+
     /// Whether any label holds this text.
     pub fn shows(&self, text: &str) -> bool {
         self.harness.query_all_by_label_contains(text).next().is_some()
@@ -163,6 +198,11 @@ impl Window {
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2, button: PointerButton, modifiers: Modifiers) {
+        self.queue_drag(from, to, button, modifiers);
+        self.settle();
+    }
+
+    pub fn queue_drag(&self, from: Pos2, to: Pos2, button: PointerButton, modifiers: Modifiers) {
         for event in [
             Event::ModifiersChanged(modifiers),
             Event::PointerMoved(from),
@@ -174,20 +214,23 @@ impl Window {
         ] {
             self.harness.event(event);
         }
-        self.settle();
     }
 
     /// Turns the wheel by so many points at a place. Upwards is positive.
     pub fn wheel(&mut self, pos: Pos2, points: f32) {
+        self.queue_wheel(pos, points, Modifiers::NONE);
+        self.harness.run_steps(10);
+        self.settle();
+    }
+
+    pub fn queue_wheel(&self, pos: Pos2, points: f32, modifiers: Modifiers) {
         self.harness.hover_at(pos);
         self.harness.event(Event::MouseWheel {
             unit: egui::MouseWheelUnit::Point,
             delta: Vec2::new(0.0, points),
             phase: egui::TouchPhase::Move,
             source: egui::MouseWheelSource::Unknown,
-            modifiers: Modifiers::NONE,
+            modifiers,
         });
-        self.harness.run_steps(10);
-        self.settle();
     }
 }

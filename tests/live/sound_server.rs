@@ -9,37 +9,16 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process, setpriority_process};
 
+use crate::common::isolated::FOLDER;
+pub use crate::common::isolated::isolated;
 use crate::common::signals::RATE;
 use crate::until;
 
-const FOLDER: &str = "TEXSCOPE_TEST_SOUND_FOLDER";
 const SINK: &str = "sink_name=t rate=48000 channels=2 format=float32le norewinds=1";
 /// A prime, so that no loss shorter than a second leaves the tone's phase as it was.
 pub const TONE_HZ: f64 = 997.0;
 /// A machine that starves the server makes it click in earnest, so a test of unbroken sound has this many tries.
 pub const TRIES_FOR_UNBROKEN_SOUND: usize = 3;
-
-/// Runs the calling test in a process of its own, whose environment leads to no real sound device.
-pub fn isolated(tries: usize, test: impl FnOnce()) {
-    if std::env::var_os(FOLDER).is_some() {
-        // Where that is allowed.
-        let _ = setpriority_process(None, -15);
-        return test();
-    }
-    let attempt = || {
-        let folder = tempfile::tempdir().unwrap();
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--exact", std::thread::current().name().unwrap(), "--include-ignored", "--nocapture"]);
-        command
-            .envs([FOLDER, "HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, folder.path())));
-        command.env("PULSE_SERVER", format!("unix:{}/socket", folder.path().display()));
-        let output = command.env("ALSA_CONFIG_PATH", "/dev/null").output().unwrap();
-        let printed = String::from_utf8_lossy(&output.stdout);
-        println!("{printed}{}", String::from_utf8_lossy(&output.stderr));
-        printed.contains("1 passed")
-    };
-    assert!((0..tries).any(|_| attempt()));
-}
 
 /// A process that ends with its owner.
 pub struct Helper(pub Child);
@@ -56,6 +35,8 @@ pub struct Server(Helper);
 impl Server {
     /// Only inside [`isolated`].
     pub fn start() -> Self {
+        // Where that is allowed.
+        let _ = setpriority_process(None, -15);
         let socket = PathBuf::from(std::env::var_os(FOLDER).unwrap()).join("socket");
         let _ = std::fs::remove_file(&socket);
         let mut command = Command::new("pulseaudio");

@@ -7,3 +7,13 @@ mod common;
 mod driver;
 
 mod controls;
+mod exactness;
+mod faults;
+mod gated;
+mod monkey;
+mod navigation;
+mod overview;
+mod pictures;
+mod reach;
+mod remembered;
+mod sharing;

@@ -65,6 +65,14 @@ impl Grid {
         Self { columns: self.columns.clone(), spectrum, ..Self::new(self.plan.clone()) }
     }
 
+    /// The levels of the finished columns, and no more.
+    pub(super) fn envelope(&self) -> Self {
+        let levels = |(index, column): (&u64, &Column)| {
+            (*index, Column { spectra: None, levels: column.levels.clone() })
+        };
+        Self { columns: self.columns.iter().map(levels).collect(), ..Self::new(self.plan.clone()) }
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

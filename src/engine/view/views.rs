@@ -36,6 +36,8 @@ pub struct Views {
     overview: Option<(Range<u64>, Grid)>,
     /// None while the view is the overview.
     detail: Option<Grid>,
+    /// The levels of the last view that was mostly there, until the present one is complete.
+    earlier: Option<Grid>,
     spectrum: Option<Arc<Spectrum>>,
     summing: Option<(Range<u64>, Task<Spectrum>)>,
     /// The span whose spectrum couldn't be computed, and why.
@@ -69,6 +71,7 @@ impl Views {
             subject: None,
             overview: None,
             detail: None,
+            earlier: None,
             spectrum: None,
             summing: None,
             spectrum_error: None,
@@ -82,8 +85,21 @@ impl Views {
             // The old spectrum of the same signal bridges the wait for the new one.
             let spectrum =
                 self.spectrum.take().filter(|old| Some(id(&old.subject)) == subject.as_ref().map(id));
-            *self = Self { subject, spectrum, ..Self::with(self.runner.clone()) };
+            self.keep_envelope();
+            let earlier =
+                self.earlier.take().filter(|old| Some(id(&old.plan().subject)) == subject.as_ref().map(id));
+            *self = Self { subject, spectrum, earlier, ..Self::with(self.runner.clone()) };
         }
+    }
+
+    fn keep_envelope(&mut self) {
+        let is_worth_it = |grid: &&Grid| self.runner.watched && grid.progress() >= 0.5;
+        self.earlier = self.grid().filter(is_worth_it).map(Grid::envelope).or(self.earlier.take());
+    }
+
+    /// Levels that can stand in for columns that are still missing, the coarsest first.
+    pub fn stand_ins(&self) -> impl Iterator<Item = &Grid> {
+        self.overview().into_iter().chain(&self.earlier)
     }
 
     /// The columns in sight.
@@ -122,6 +138,11 @@ impl Views {
         let Some(subject) = self.subject.clone() else { return };
         let pixels = wanted.pixels;
         let plan = self.plan(&subject, wanted.columns, pixels, wanted.frequencies);
+        if self.grid().is_some_and(|grid| *grid.plan() != plan) {
+            self.keep_envelope();
+        } else if self.grid().is_some_and(|grid| grid.progress() >= 1.0) {
+            self.earlier = None;
+        }
         if let Some((whole, axis)) = &wanted.whole {
             let columns = Columns::through(whole.start, whole.end - whole.start, pixels as u64);
             let all =

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumIter, EnumString};
 
-use super::{Band, Bounded, Channels, Seconds};
+use super::{Band, Bounded, ChannelNumber, Channels, Seconds};
 use crate::signal::units::{FLOOR_DB, parse_number, parse_pair};
 
 /// A plot's part of the height, in percent. Two of them always leave room for the spectrogram.
 pub type Share = Bounded<8, 42>;
+/// In decibels.
+pub type WaveformGain = Bounded<0, 180>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,7 +23,7 @@ pub struct Display {
     pub db_range: DbRange,
     pub theme: Theme,
     /// How much the waveform is magnified.
-    pub waveform_gain_db: Bounded<0, 180>,
+    pub waveform_gain_db: WaveformGain,
     pub waveform_percent: Share,
     pub spectrum_percent: Share,
 }
@@ -48,8 +50,7 @@ pub struct View {
     pub start: Option<Seconds>,
     pub duration: Option<Seconds>,
     pub frequencies: Option<Band>,
-    /// The first channel shown, counted from 1.
-    pub first_channel: Option<Channels>,
+    pub first_channel: Option<ChannelNumber>,
     /// The most channels shown; as many as fit if unset.
     pub channels: Option<Channels>,
     pub selection: Option<Selected>,
@@ -62,8 +63,7 @@ pub struct Selected {
     pub start: Seconds,
     pub end: Seconds,
     pub band: Option<Band>,
-    /// Counted from 1.
-    pub channel: Channels,
+    pub channel: ChannelNumber,
 }
 
 #[derive(

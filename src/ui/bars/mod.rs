@@ -11,7 +11,7 @@ use strum::IntoEnumIterator;
 use super::plots::gestures::{self, Tool};
 use super::{Part, Place, Tab, Workspace, widgets};
 use crate::signal::clock::{format_time, parse_time};
-use crate::signal::settings::{Plots, Seconds};
+use crate::signal::settings::{Bounded, Plots, Seconds};
 use crate::signal::units::format_hz;
 use crate::source::Info;
 pub use history::History;
@@ -20,6 +20,9 @@ const VIEW_KEYS: [Key; 7] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Nu
 /// Below this width the views are a list and not a row.
 const ROOM_FOR_VIEWS: f32 = 715.0;
 
+pub type TextPercent = Bounded<50, 300>;
+const TEXT_STEP_PERCENT: isize = 25;
+
 /// How the window is arranged around the plots.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,11 +30,18 @@ pub struct Arrangement {
     pub side_is_open: bool,
     pub side_width: f32,
     pub tab: Tab,
+    /// The size of text and controls, beside what the desktop asks for.
+    pub text_percent: TextPercent,
 }
 
 impl Default for Arrangement {
     fn default() -> Self {
-        Self { side_is_open: true, side_width: 290.0, tab: Tab::default() }
+        Self {
+            side_is_open: true,
+            side_width: 290.0,
+            tab: Tab::default(),
+            text_percent: TextPercent::clamped(100),
+        }
     }
 }
 
@@ -64,6 +74,13 @@ impl Bars {
             }
         }
         cx.layout.side_is_open ^= cx.key(NONE, Key::F9, "Show or hide the side panel");
+        for (key, steps) in [(Key::Plus, 1), (Key::Equals, 1), (Key::Minus, -1)] {
+            if cx.key(Modifiers::COMMAND, key, "Larger or smaller text") {
+                let percent = cx.layout.text_percent.get().saturating_add_signed(steps * TEXT_STEP_PERCENT);
+                cx.layout.text_percent = TextPercent::clamped(percent);
+            }
+        }
+        cx.ctx.set_zoom_factor(cx.layout.text_percent.get() as f32 / 100.0);
         for key in [Key::F1, Key::Questionmark] {
             cx.keys.help_is_open |= cx.key(NONE, key, "This help");
         }
@@ -105,6 +122,13 @@ impl Bars {
         let response = response.labelled_by(ui.weak("Time").id).on_hover_text(tip);
         if std::mem::take(&mut self.go_to) {
             response.request_focus();
+            let mut state = egui::TextEdit::load_state(ui.ctx(), response.id).unwrap_or_default();
+            let all = egui::text::CCursorRange::two(
+                egui::text::CCursor::new(0),
+                egui::text::CCursor::new(shown.chars().count()),
+            );
+            state.cursor.set_char_range(Some(all));
+            state.store(ui.ctx(), response.id);
         }
         if let Some(why) = refusal.filter(|_| response.lost_focus()) {
             cx.inform(why);

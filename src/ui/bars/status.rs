@@ -8,7 +8,6 @@ use crate::engine::span::dropped_samples;
 use crate::pipeline::Counters;
 use crate::signal::settings::Backend;
 use crate::signal::units::format_si;
-use crate::source::Growth;
 use crate::ui::theme::Colors;
 use crate::ui::{Part, Place, Workspace};
 
@@ -103,9 +102,6 @@ fn input_state(ui: &mut Ui, cx: &Workspace) {
     }
     let mut warnings = source.warnings();
     warnings.extend(cx.settings.analysis.warning());
-    if let Growth::Failed(why) = extent.growth {
-        warnings.insert(0, why);
-    }
     if !warnings.is_empty() {
         let text =
             if warnings.len() == 1 { "1 warning".into() } else { format!("{} warnings", warnings.len()) };

@@ -67,8 +67,7 @@ impl Part for Radio {
 
 impl Radio {
     fn menu(&mut self, ui: &mut Ui, cx: &mut Workspace) {
-        let menu = ui.menu_button("Radio (rtl_tcp)", |ui| {
-            ui.set_width(250.0);
+        let menu = widgets::form_menu(ui, "Radio (rtl_tcp)", |ui| {
             let tip = "The host and port on which rtl_tcp listens";
             let field = widgets::row(ui, "Server", tip, |ui| ui.text_edit_singleline(&mut self.address));
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));

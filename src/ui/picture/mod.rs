@@ -239,7 +239,7 @@ fn draw(ui: &mut Ui, app: &mut App) {
     );
     let shown = app.cx.channels();
     if shown.len() < info.layout.channels {
-        made = format!("channels {} to {} · {made}", shown.start + 1, shown.end);
+        made = format!("channels {} to {} · {made}", shown.start, shown.end - 1);
     }
     ui.painter().rect_filled(header, 0.0, Colors::of(ui).panel);
     let line = UiBuilder::new()

@@ -33,7 +33,7 @@ pub fn channels(info: &Info, settings: &Settings, height: f32) -> Range<usize> {
     let fitting = ((height / least_height) as usize).clamp(2, 32);
     let all = info.layout.channels;
     let count = settings.view.channels.map_or(fitting, |asked| asked.get().min(fitting)).min(all);
-    let first = settings.view.first_channel.map_or(0, |first| first.get() - 1).min(all - count);
+    let first = settings.view.first_channel.map_or(0, |first| first.get()).min(all - count);
     first..first + count
 }
 

@@ -28,18 +28,23 @@ pub fn hatch(painter: &egui::Painter, rect: Rect, color: Color32) {
     }
 }
 
-/// Hatches the time whose columns have not been computed. What is yet to happen to a live input stays blank.
-pub fn unread(ui: &Ui, plot: &Plot, cx: &Workspace) {
-    let Some(grid) = cx.views.grid().filter(|_| !cx.nav.following) else { return };
+/// Hatches the time whose columns have not been computed, and returns its areas. A live view that is followed
+/// always lacks its newest columns, so it isn't hatched.
+pub fn unread(ui: &Ui, plot: &Plot, cx: &Workspace) -> Vec<Rect> {
+    let Some(grid) = cx.views.grid() else { return Vec::new() };
     let columns = grid.plan().columns;
     let in_sight = columns.touching(&(plot.span.start..plot.span.end.min(cx.nav.whole().end)));
-    let mut next = in_sight.start;
+    let (mut next, mut areas) = (in_sight.start, Vec::new());
     for there in grid.columns(in_sight.clone()).map(|(index, _)| index).chain([in_sight.end]) {
         if there > next {
-            hatch(&plot.painter, plot.region(&columns.samples(&(next..there)), None), Colors::of(ui).border);
+            areas.push(plot.region(&columns.samples(&(next..there)), None));
         }
         next = there + 1;
     }
+    if !cx.nav.following {
+        areas.iter().for_each(|area| hatch(&plot.painter, *area, Colors::of(ui).border));
+    }
+    areas
 }
 
 /// Lost samples are marked however few they are.
@@ -90,7 +95,7 @@ pub fn channel_name(ui: &Ui, plot: &Plot, cx: &Workspace) {
     }
     let colors = Colors::of(ui);
     let name = cx.channel_name(plot.channel);
-    let number = (plot.channel + 1).to_string();
+    let number = plot.channel.to_string();
     match plot.kind {
         Plots::Spectrogram => {
             let fits = name.chars().count() as f32 * 7.0 < plot.rect.height();

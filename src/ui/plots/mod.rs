@@ -10,7 +10,7 @@ mod waveform;
 
 use std::ops::Range;
 
-use egui::{Align2, CursorIcon, Id, Rect, Sense, Ui, vec2};
+use egui::{CursorIcon, Id, Rect, Sense, Ui, vec2};
 
 use super::axes::{self, Ruler, Unit};
 use super::theme::Colors;
@@ -68,20 +68,6 @@ impl Stack {
             marks::readout(ui, &plots, cx, traces.as_ref());
             plots.iter().for_each(|plot| self.gestures.handle(ui, plot, cx, parts));
             splitters(ui, cx, &layout);
-        }
-        if let (Some(why), Some(plot)) =
-            (cx.views.error(), plots.get(layout.waveforms.len()).or(plots.first()))
-        {
-            let color = Colors::of(ui).error;
-            let galley = plot.painter.layout(
-                why.into(),
-                egui::FontId::proportional(14.0),
-                color,
-                plot.rect.width() * 0.8,
-            );
-            let place = Align2::CENTER_CENTER.anchor_size(plot.rect.center(), galley.size());
-            ui.painter().rect_filled(place.expand(10.0), 4.0, Colors::of(ui).panel);
-            ui.painter().galley(place.min, galley, color);
         }
     }
 }

@@ -51,6 +51,7 @@ pub fn show(ui: &Ui, rect: Rect, cx: &mut Workspace) {
     painter.rect(frame, 3.0, colors.accent.gamma_multiply(tint), Stroke::new(1.0, edge), StrokeKind::Inside);
 
     let response = ui.interact(rect, Id::unique("overview"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, "Overview"));
     let response = response
         .on_hover_cursor(CursorIcon::PointingHand)
         .on_hover_text("The whole recording. Click or drag to go there.");

@@ -1,6 +1,7 @@
 //! The waveform: each pixel spans the lowest and highest of its samples, and single samples are joined dots.
 
 use egui::{Color32, Mesh, Rect, Stroke, Ui, pos2};
+use itertools::Itertools;
 
 use super::{Placement, gestures, marks, plots_in};
 use crate::engine::view::Grid;
@@ -22,23 +23,37 @@ pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], time: Axis, time_ruler:
     let top =
         HEADROOM * full_scale(cx) / 10f64.powf(cx.settings.display.waveform_gain_db.get() as f64 / 20.0);
     let axis = Axis::linear(-top, top);
-    let plots = plots_in(ui, cx, Plots::Waveform, lanes, time, axis);
+    let mut plots = plots_in(ui, cx, Plots::Waveform, lanes, time, axis);
     let ruler = Ruler::vertical(&axis, Unit::Plain, lane.height());
-    for (index, plot) in plots.iter().enumerate() {
-        axes::grid(ui, plot, time_ruler, &ruler);
-        if let Some(grid) = cx.views.grid() {
-            marks::unread(ui, plot, cx);
-            if let Some(overview) = cx.views.overview().filter(|_| grid.progress() == 0.0) {
-                draw(plot, overview, index, [Colors::of(ui).border; 2]);
+    for (index, plot) in plots.iter_mut().enumerate() {
+        let show = |plot: &Plot, grid: Option<&Grid>| {
+            axes::grid(ui, plot, time_ruler, &ruler);
+            grid.inspect(|grid| draw(plot, grid, index, [0, 1].map(|part| Colors::of(ui).series[part])));
+        };
+        show(plot, cx.views.grid());
+        let (whole, stand_ins) = (plot.painter.clone(), cx.views.stand_ins().collect_vec());
+        for (missing, old) in marks::unread(ui, plot, cx).into_iter().cartesian_product(stand_ins) {
+            let area = reach(plot, old).intersect(missing);
+            if area.is_positive() {
+                plot.painter = whole.with_clip_rect(area);
+                plot.painter.rect_filled(plot.rect, 0.0, Colors::of(ui).plot);
+                show(plot, Some(old));
             }
-            draw(plot, grid, index, [Colors::of(ui).series[0], Colors::of(ui).series[1]]);
         }
+        plot.painter = whole;
         if lane.height() >= 30.0 {
             ruler.left_of(ui, plot.rect);
         }
         gestures::vertical_ruler(ui, cx, plot);
     }
     plots
+}
+
+/// The area from a grid's first column in sight to its last.
+fn reach(plot: &Plot, grid: &Grid) -> Rect {
+    let columns = grid.plan().columns;
+    let ends = grid.columns(columns.touching(&plot.span)).map(|(index, _)| index).minmax().into_option();
+    ends.map_or(Rect::NOTHING, |(first, last)| plot.region(&columns.samples(&(first..last + 1)), None))
 }
 
 /// 1, or the power of two that holds a signal that is larger.

@@ -1,0 +1,92 @@
+//! Times the window's own work on a file, on the CPU, at 1920x1080 and 60 frames a second, with no display.
+//!
+//! A frame's time is its layout, the painting of textures and the tessellation: all but the graphics driver's part.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result};
+use egui::{Context, Event, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
+use texscope::engine::session::Input;
+use texscope::pipeline::{Pipeline, Workload};
+use texscope::signal::settings::{Backend, Settings};
+use texscope::ui::App;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+const FRAMES: usize = 300;
+const POINTER: Pos2 = pos2(800.0, 400.0);
+
+struct Window {
+    ctx: Context,
+    app: App,
+}
+
+impl Window {
+    /// Draws a frame, waits for the next one to be due, and returns what the drawing took.
+    fn frame(&mut self, events: Vec<Event>) -> Duration {
+        let started = Instant::now();
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
+        let mut output =
+            self.ctx.run_ui(RawInput { screen_rect, events, ..RawInput::default() }, |ui| self.app.ui(ui));
+        output.textures_delta.clear();
+        std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
+        let took = started.elapsed();
+        std::thread::sleep(FRAME.saturating_sub(took));
+        took
+    }
+
+    fn until(&mut self, is_done: impl Fn(&App) -> bool) {
+        self.frame(Vec::new());
+        while !is_done(&self.app) {
+            self.frame(Vec::new());
+        }
+    }
+
+    fn time(&mut self, what: &str, event: impl Fn(f32) -> Event) {
+        let mut times: Vec<_> =
+            (0..FRAMES).map(|frame| self.frame(vec![event(frame as f32 / FRAMES as f32)])).collect();
+        times.sort();
+        println!(
+            "{what}: median {:.2?}, 99th percentile {:.2?}",
+            times[FRAMES / 2],
+            times[FRAMES * 99 / 100]
+        );
+    }
+}
+
+fn main() -> Result<()> {
+    let (started, file) = (Instant::now(), std::env::args_os().nth(1).context("name a file")?);
+    let mut settings = Settings::default();
+    settings.pipeline.backend = Backend::Cpu;
+    let (ctx, pipeline) = (Context::default(), Pipeline::new(&settings.pipeline, Workload::Open)?);
+    let mut window = Window { app: App::new(&ctx, pipeline, settings.pipeline.clone(), settings, None), ctx };
+    window.app.cx.open(Input::named(file));
+    window.until(|app| !app.cx.session.is_working());
+    window.app.cx.info().context("the file doesn't open")?;
+    window.until(|app| app.cx.views().grid().is_some_and(|grid| grid.progress() > 0.0));
+    println!("first picture: {:.0?}", started.elapsed());
+    window.until(|app| !app.is_working());
+    println!("whole file: {:.0?}", started.elapsed());
+
+    let swing = |part: f32| (2.0 * std::f32::consts::TAU * part).sin();
+    let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+    for zoom in [10.0, 1e3, 1e5] {
+        window.app.cx.nav.fit();
+        window.app.cx.nav.zoom(zoom, 0.5);
+        window.until(|app| !app.is_working());
+        window.frame(vec![Event::PointerMoved(POINTER)]);
+        window.frame(vec![Event::PointerButton { pos: POINTER, button, pressed: true, modifiers }]);
+        window.time(&format!("a frame of panning at zoom {zoom}"), |part| {
+            Event::PointerMoved(POINTER + vec2(700.0 * swing(part), 0.0))
+        });
+        window.frame(vec![Event::PointerButton { pos: POINTER, button, pressed: false, modifiers }]);
+    }
+    window.app.cx.nav.fit();
+    window.time("a frame of zooming", |part| Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: vec2(0.0, 40.0 * swing(part)),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Unknown,
+        modifiers,
+    });
+    Ok(())
+}
