@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::pipeline::{Done, Job, Pipeline};
 
 /// A timed job lasts at least this long, so that filling and draining the ring is a small part of it.
-const JOB_S: f64 = 0.2;
+const JOB_S: f64 = 0.1;
 const TIMED_JOBS: usize = 5;
 
 /// Takes from a block what will be checked.
