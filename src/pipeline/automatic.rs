@@ -34,7 +34,7 @@ pub fn cores() -> usize {
 }
 
 pub(super) fn streams(backend: Backend, tuned: Option<Tuned>) -> usize {
-    let usual = if backend == Backend::Cuda { 4 } else { cores() };
+    let usual = if backend == Backend::Cuda { 8 } else { cores() };
     tuned.map_or(Streams::clamped(usual), |tuned| tuned.streams).get()
 }
 
@@ -51,7 +51,7 @@ pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> u
     /// Keeps progress smooth and cancelling quick where each sample is computed from many.
     const MOST_STORED_SAMPLES: u64 = 1 << 24;
     let info = job.recording.info();
-    let usual_bytes = if backend == Backend::Cuda { 4 << 20 } else { 1 << 20 };
+    let usual_bytes = if backend == Backend::Cuda { card_block_bytes(job) } else { 1 << 20 };
     let bytes = tuned.map_or(usual_bytes, |tuned| tuned.block_bytes);
     // Overlap is read again for each block, so it should be a small part of one.
     let overlap = job.work.framing().map_or(0, |framing| framing.len);
@@ -61,6 +61,14 @@ pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> u
         samples = samples.min(((info.rate_hz / LIVE_BLOCKS_PER_SECOND) as usize).next_power_of_two());
     }
     BlockSize::clamped(samples.min((MOST_STORED_SAMPLES / job.recording.cost()) as usize)).get()
+}
+
+/// Long copies use the link best, but pinning their slots takes longer than a short job gains.
+fn card_block_bytes(job: &Job) -> usize {
+    const LEAST_BLOCKS: u64 = 256;
+    let (extent, stride) = (job.recording.extent(), job.recording.info().layout.stride() as u64);
+    let samples = job.span.end.min(extent.samples.end).saturating_sub(job.span.start);
+    (samples / LEAST_BLOCKS).saturating_mul(stride).clamp(4 << 20, 16 << 20) as usize
 }
 
 /// The block size that is used when `asked` is: a live picture never waits over a second for a block to fill.

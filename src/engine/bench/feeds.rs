@@ -22,7 +22,7 @@ const RESIDENT_BLOCK_BYTES: usize = 32 << 20;
 const RESIDENT_REPEATS: usize = 64;
 /// The link is at its best with long copies.
 const LINK_BLOCK_BYTES: usize = 16 << 20;
-const FILE_BYTES_ON_CARD: usize = 1 << 30;
+const FILE_BYTES_ON_CARD: usize = 2 << 30;
 const FILE_BYTES_ON_CPU: usize = 128 << 20;
 const TRIP_FRAMES: u64 = 4;
 const TRIPS: usize = 1000;
