@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use egui::{Align2, Color32, Rect, RichText, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Id, Rect, RichText, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui_plot::{HLine, HoverPosition, Line, LineStyle, PlotBounds, VLine};
 use itertools::Itertools;
 
 use crate::engine::tuning::{Figures, HISTORY_S, Monitor, Point};
@@ -17,6 +18,7 @@ const TITLE_HEIGHT: f32 = 20.0;
 const GAP: f32 = 10.0;
 /// Room above the highest value, as a factor.
 const HEADROOM: f64 = 1.2;
+const DASHED: LineStyle = LineStyle::Dashed { length: 4.0 };
 const SHORTEST_HISTORY_S: f64 = 2.0;
 
 struct Chart {
@@ -61,7 +63,7 @@ const CHARTS: [Chart; 4] = [
         unit: Unit::Prefixed("S/s"),
         curves: &[|figures| figures.dropped_per_second],
         scale: Scale::Linear,
-        least_top: 2.2,
+        least_top: 11.0,
     },
 ];
 
@@ -85,9 +87,10 @@ pub fn show(ui: &mut Ui, cx: &mut Workspace, area: Rect, monitor: &Monitor, pinn
         if index >= 2 {
             across.below(ui, rect);
         }
-        draw_changes(ui, &plot, monitor.points(), index == 0);
-        chart.draw_curves(ui, &plot, monitor.points(), pinned);
-        chart.draw_readout(ui, &plot, monitor.points());
+        chart.draw(ui, &plot, monitor.points(), pinned);
+        if index == 0 {
+            name_changes(ui, &plot, monitor.points());
+        }
     }
 }
 
@@ -125,46 +128,65 @@ impl Chart {
         }
     }
 
-    fn draw_curves(&self, ui: &Ui, plot: &Plot, points: &VecDeque<Point>, pinned: Option<&Figures>) {
+    /// Heights are fractions of the axis, which may be logarithmic. The four charts share one cursor.
+    fn draw(&self, ui: &mut Ui, plot: &Plot, points: &VecDeque<Point>, pinned: Option<&Figures>) {
+        let colors = Colors::of(ui);
         // A curve at zero would hide under the frame.
-        let y_of = |value: f64| plot.y_of(value).min(plot.rect.bottom() - 1.0);
-        for (curve, color) in self.curves.iter().zip(Colors::of(ui).series).rev() {
-            if let Some(y) = pinned.map(curve).map(y_of) {
-                dashed(plot, [pos2(plot.rect.left(), y), pos2(plot.rect.right(), y)], color);
-            }
-            let steps = points.iter().flat_map(|point| {
-                [point.time_s.start, point.time_s.end]
-                    .map(|time_s| pos2(plot.x_of(time_s), y_of(curve(&point.figures))))
+        let height = |value: f64| plot.y.fraction(value).max(1.0 / f64::from(plot.rect.height()));
+        let chart = egui_plot::Plot::new(self.name)
+            .min_size(Vec2::ZERO)
+            .width(plot.rect.width())
+            .height(plot.rect.height())
+            .show_axes(false)
+            .show_grid(false)
+            .show_background(false)
+            .show_y(false)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .sense(Sense::hover())
+            .cursor_color(colors.weak)
+            .link_cursor(Id::unique("history"), [true, false])
+            .label_formatter(|hover| {
+                let (HoverPosition::NearDataPoint { position, .. } | HoverPosition::Elsewhere { position }) =
+                    hover;
+                let point = points.iter().find(|point| point.time_s.contains(&position.x))?;
+                let values = self.curves.iter().map(|curve| self.format(curve(&point.figures))).join(", ");
+                Some(format!("{values}\n{}", point.setting.join("\n")))
             });
-            plot.painter.line(steps.dedup().collect(), Stroke::new(1.5, color));
-        }
-    }
-
-    fn draw_readout(&self, ui: &Ui, plot: &Plot, points: &VecDeque<Point>) {
-        let Some(pointer) = plot.response.hover_pos() else { return };
-        let [time_s, _] = plot.values_at(pointer);
-        if let Some(point) = points.iter().find(|point| point.time_s.contains(&time_s)) {
-            let values = self.curves.iter().map(|curve| self.format(curve(&point.figures))).join(", ");
-            plot.response.clone().on_hover_text_at_pointer(format!("{values}\n{}", point.setting.join(", ")));
-            plot.painter.vline(pointer.x, plot.rect.y_range(), Stroke::new(1.0, Colors::of(ui).weak));
-        }
-    }
-}
-
-/// A line at each change and, with `named`, its name where a later one's leaves room.
-fn draw_changes(ui: &Ui, plot: &Plot, points: &VecDeque<Point>, named: bool) {
-    let (colors, mut free_until) = (Colors::of(ui), f32::INFINITY);
-    for (point, before) in points.iter().rev().tuple_windows() {
-        let Some(change) = point.change_from(before) else { continue };
-        let x = plot.x_of(point.time_s.start);
-        dashed(plot, [pos2(x, plot.rect.top()), pos2(x, plot.rect.bottom())], colors.weak);
-        if named && x < free_until {
-            free_until =
-                plot.tag(ui, pos2(x, plot.rect.top()), Align2::RIGHT_TOP, change, colors.text).left();
-        }
+        chart.show(&mut ui.new_child(UiBuilder::new().max_rect(plot.rect)), |chart| {
+            chart.set_plot_bounds(PlotBounds::from_min_max([plot.x.low, 0.0], [plot.x.high, 1.0]));
+            for (time_s, _) in changes(points) {
+                chart.vline(VLine::new("", time_s).color(colors.weak).style(DASHED).allow_hover(false));
+            }
+            for (curve, color) in self.curves.iter().zip(colors.series).rev() {
+                if let Some(level) = pinned.map(curve).map(height) {
+                    chart.hline(HLine::new("", level).color(color).style(DASHED).allow_hover(false));
+                }
+                let steps = points.iter().flat_map(|point| {
+                    [point.time_s.start, point.time_s.end]
+                        .map(|time_s| [time_s, height(curve(&point.figures))])
+                });
+                chart.line(Line::new("", steps.collect_vec()).color(color).width(1.5).allow_hover(false));
+            }
+        });
     }
 }
 
-fn dashed(plot: &Plot, ends: [egui::Pos2; 2], color: Color32) {
-    plot.painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, color), 4.0, 3.0));
+/// When a setting changed, and to what; the latest first.
+fn changes(points: &VecDeque<Point>) -> impl Iterator<Item = (f64, String)> {
+    let pairs = points.iter().rev().tuple_windows();
+    pairs.filter_map(|(point, before)| Some((point.time_s.start, point.change_from(before)?)))
+}
+
+/// Names each change, where a later one's name leaves room.
+fn name_changes(ui: &Ui, plot: &Plot, points: &VecDeque<Point>) {
+    let mut free_until = f32::INFINITY;
+    for (time_s, change) in changes(points) {
+        let corner = pos2(plot.x_of(time_s), plot.rect.top());
+        if corner.x < free_until {
+            free_until = plot.tag(ui, corner, Align2::RIGHT_TOP, change, Colors::of(ui).text).left();
+        }
+    }
 }
