@@ -104,6 +104,7 @@ fn auto_tune_fills_the_map_and_a_click_applies_a_cell() {
     open_the_view(&mut window);
     window.click("Auto-tune");
     window.until("it has ended", |window| window.shows("Best: ") && window.shows("as auto-tune found"));
+    window.settle();
     let kept = remembered::read(&folder.path("config/tuned.toml")).unwrap()["CPU"];
     assert!(window.shows(&format!("Best: {} stream", kept.streams)));
     assert_eq!(in_force(&mut window).streams, kept.streams.get());

@@ -118,6 +118,7 @@ impl Number {
             let shown = asked.map_or(AUTOMATIC.into(), |asked| asked.to_string());
             let parse = |text: &str| if is_automatic(text) { Ok(None) } else { text.parse().map(Some) };
             let (response, typed, why) = field(ui, self.label, &shown, parse);
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(self.label));
             response.on_hover_text(self.tip);
             (*asked, refusal) = (typed.unwrap_or(*asked), why);
             slider
