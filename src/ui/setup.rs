@@ -19,7 +19,10 @@ impl Part for Setup {
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
         if place == Place::Side(Tab::Setup) {
             widgets::section(ui, "Analysis", true, |ui| analysis(ui, cx));
-            widgets::section(ui, "Display", true, |ui| display(ui, cx));
+            // The Tuning view has no use for it, and needs the room for the pipeline's controls.
+            if cx.settings.view.plots != crate::signal::settings::Plots::Tuning {
+                widgets::section(ui, "Display", true, |ui| display(ui, cx));
+            }
         }
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn draw(plot: &Plot, ui: &Ui, judged: &Judged) {
     for (x, top, bottom) in tallest {
         plot.painter.vline(x, top.min(bottom - 3.0)..=bottom, Stroke::new(3.0, colors.error));
     }
-    polyline(plot, &line(plot, &judged.mask), Stroke::new(1.6, colors.warning));
+    polyline(plot, &line(plot, &judged.mask), Stroke::new(1.6, colors.series[3]));
     if let Some(margin) = judged.margins.get(plot.channel) {
         let (verdict, color) = if margin.passes() { ("Pass", colors.good) } else { ("Fail", colors.error) };
         plot.tag(
@@ -69,7 +69,7 @@ pub(super) fn edit(plot: &mut Plot, ui: &Ui, mask: &Mask, cx: &mut Workspace) {
         let handle =
             ui.interact(area, Id::unique(("mask corner", plot.channel, index)), Sense::CLICK | Sense::DRAG);
         let radius = if handle.hovered() || handle.dragged() { 1.4 * HANDLE_RADIUS } else { HANDLE_RADIUS };
-        ui.painter().circle(centre, radius, Colors::of(ui).warning, Stroke::new(1.0, Colors::of(ui).plot));
+        ui.painter().circle(centre, radius, Colors::of(ui).series[3], Stroke::new(1.0, Colors::of(ui).plot));
         if handle.secondary_clicked() {
             edited = Some(edit::without(mask, index));
         } else if let Some(pos) = handle.interact_pointer_pos().filter(|_| handle.dragged()) {
