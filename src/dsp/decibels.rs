@@ -5,11 +5,12 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG10_2, LOG10_E};
 
+use super::simd::vectorised;
 use crate::signal::units::{FLOOR_DB, FLOOR_POWER};
 
 /// Fills `decibels` with the level of each power, as far as both go.
 pub fn from_powers(powers: &[f32], decibels: &mut [f32]) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (decibels, &power) in decibels.iter_mut().zip(powers) {

@@ -5,6 +5,7 @@
 
 use std::ops::{Div, Mul};
 
+use super::simd::vectorised;
 use crate::signal::limits::MAX_MAGNITUDE;
 use crate::signal::{Encoding, Layout, SampleFormat};
 
@@ -43,7 +44,7 @@ impl Value for f64 {
 
 /// Converts every value in `bytes`, in the order stored, and returns how many were taken as 0 for not being finite.
 pub fn decode<T: Value>(format: SampleFormat, bytes: &[u8], out: &mut [T]) -> u32 {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || decode_values(format, bytes, out),
     )
@@ -65,7 +66,11 @@ fn decode_values<T: Value>(format: SampleFormat, bytes: &[u8], out: &mut [T]) ->
         Encoding::U16 | Encoding::S16 => {
             values.by(|pair| integer((u32::from(u16::from_le_bytes(pair)) << 16).to_le_bytes()))
         }
-        Encoding::S24 => values.by(|[a, b, c]| integer([0, a, b, c])),
+        Encoding::S24 => {
+            let done = shuffle_triples(format.big_endian, bytes, values.out, integer);
+            Decoding { bytes: &bytes[3 * done..], out: &mut values.out[done..], ..values }
+                .by(|[a, b, c]| integer([0, a, b, c]))
+        }
         Encoding::U32 | Encoding::S32 => values.by(integer),
         Encoding::S64 => {
             values.by(|all| Some(T::from_f64(i64::from_le_bytes(all) as f64 / (1u64 << 63) as f64)))
@@ -79,6 +84,39 @@ fn decode_values<T: Value>(format: SampleFormat, bytes: &[u8], out: &mut [T]) ->
             (value.abs() <= MAX_MAGNITUDE).then_some(T::from_f64(value))
         }),
     }
+}
+
+/// Converts all but the last few values of three bytes, and returns how many. The compiler finds no vector code for them.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn shuffle_triples<T: Value>(
+    big_endian: bool,
+    bytes: &[u8],
+    out: &mut [T],
+    read: impl Fn([u8; 4]) -> Option<T>,
+) -> usize {
+    const FROM_LITTLE: [i8; 16] = [-1, 0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11];
+    const FROM_BIG: [i8; 16] = [-1, 2, 1, 0, -1, 5, 4, 3, -1, 8, 7, 6, -1, 11, 10, 9];
+    let Some(simd) = pulp::x86::V3::try_new() else { return 0 };
+    let (order, mut done) = (bytemuck::cast(if big_endian { FROM_BIG } else { FROM_LITTLE }), 0);
+    for out in out.as_chunks_mut::<16>().0 {
+        let Some(stored) = bytes.get(3 * done..3 * done + 52) else { break };
+        let mut tops = [[[0; 4]; 4]; 4];
+        for (four, tops) in tops.iter_mut().enumerate() {
+            let triples = bytemuck::pod_read_unaligned(&stored[12 * four..][..16]);
+            *tops = bytemuck::cast(simd.ssse3._mm_shuffle_epi8(triples, order));
+        }
+        for (out, &top) in out.iter_mut().zip(tops.as_flattened()) {
+            *out = read(top).unwrap_or_default();
+        }
+        done += 16;
+    }
+    done
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn shuffle_triples<T: Value>(_: bool, _: &[u8], _: &mut [T], _: impl Fn([u8; 4]) -> Option<T>) -> usize {
+    0
 }
 
 struct Decoding<'a, T> {
@@ -148,6 +186,21 @@ pub fn pick_channel(layout: Layout, channel: usize, bytes: &[u8], out: &mut [u8]
 
 fn pick_samples<const SIZE: usize>(channels: usize, channel: usize, bytes: &[u8], out: &mut [u8]) {
     let (samples, out) = (bytes.as_chunks::<SIZE>().0, out.as_chunks_mut::<SIZE>().0);
+    if const { matches!(SIZE, 1 | 2 | 4) } && channels == 2 {
+        // Stereo is so common that it gets vector code: a sample is a shift away from its pair.
+        return vectorised(
+            #[inline(always)]
+            || {
+                for (out, pair) in out.iter_mut().zip(samples.as_chunks::<2>().0) {
+                    let mut word = [0; 8];
+                    word[..2 * SIZE].copy_from_slice(pair.as_flattened());
+                    out.copy_from_slice(
+                        &(u64::from_le_bytes(word) >> (8 * SIZE * channel)).to_le_bytes()[..SIZE],
+                    );
+                }
+            },
+        );
+    }
     for (out, all) in out.iter_mut().zip(samples.chunks_exact(channels)) {
         *out = all[channel];
     }
@@ -168,7 +221,7 @@ pub fn encode(format: SampleFormat, values: impl IntoIterator<Item = f64>, out: 
 
 /// Like [`encode`], and quicker, for values that are in memory already.
 pub fn encode_slice(format: SampleFormat, values: &[f64], out: &mut [u8]) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || encode_values(format, values, out),
     );

@@ -40,7 +40,7 @@ macro_rules! on_every_back_end {
         mod $case {
             #[test]
             fn cpu() {
-                for device in [texscope::backend::cpu::open()] {
+                for device in texscope::backend::cpu::with_each_set_of_instructions() {
                     super::$case(&crate::Rig { device, fetch: Default::default() });
                 }
             }

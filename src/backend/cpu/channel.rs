@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Line;
+use super::lanes::Floats;
 use crate::backend::Block;
 use crate::dsp::samples;
 use crate::signal::{Layout, SampleFormat};
@@ -60,27 +60,31 @@ pub struct Channel<'a> {
     bytes: &'a [u8],
 }
 
-/// Room for some converted samples, starting on a cache line.
+impl Channel<'_> {
+    /// Fills `values` from the sample `start` on, which may lie anywhere. Returns how many weren't finite.
+    pub fn convert(&self, start: usize, values: &mut [f32]) -> u32 {
+        let (valid, format) = (&self.block.valid, self.format);
+        let place = |sample: usize| (sample.saturating_sub(start) * format.parts()).min(values.len());
+        let (first, end) = (place(valid.start), place(valid.end));
+        values[..first].fill(0.0);
+        values[end..].fill(0.0);
+        let bytes = self.bytes.get(start.saturating_sub(valid.start) * format.bytes()..);
+        samples::decode(format, bytes.unwrap_or_default(), &mut values[first..end])
+    }
+}
+
+/// Room for some converted samples.
 #[derive(Default)]
-pub struct Strip(Vec<Line>);
+pub struct Strip(Floats);
 
 impl Strip {
-    /// The values of some samples, which may lie anywhere, and how many of them weren't finite.
+    /// The values of some samples, and how many of them weren't finite.
     pub fn load(&mut self, channel: &Channel<'_>, samples: Range<usize>) -> (&[f32], u32) {
-        let (valid, format) = (&channel.block.valid, channel.format);
-        let len = samples.len() * format.parts();
-        let lines = (len * size_of::<f32>()).div_ceil(size_of::<Line>());
-        if self.0.len() < lines {
-            self.0 = bytemuck::zeroed_vec(lines);
+        let len = samples.len() * channel.format.parts();
+        if self.0.len() < len {
+            self.0 = Floats::zeros(len);
         }
-        let values: &mut [f32] = &mut bytemuck::cast_slice_mut(&mut self.0)[..len];
-        let [first, end] = [valid.start, valid.end].map(|edge| edge.clamp(samples.start, samples.end));
-        let (before, rest) = values.split_at_mut((first - samples.start) * format.parts());
-        let (inside, after) = rest.split_at_mut((end - first) * format.parts());
-        before.fill(0.0);
-        after.fill(0.0);
-        let bytes = channel.bytes.get(first.saturating_sub(valid.start) * format.bytes()..);
-        let nonfinite = samples::decode(format, bytes.unwrap_or_default(), inside);
-        (values, nonfinite)
+        let nonfinite = channel.convert(samples.start, &mut self.0[..len]);
+        (&self.0[..len], nonfinite)
     }
 }

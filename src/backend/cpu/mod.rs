@@ -5,6 +5,7 @@
 
 mod channel;
 mod fft;
+mod lanes;
 mod levels;
 mod spectra;
 mod zoom;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use self::channel::{Channels, Strip};
+use self::lanes::{Instructions, Line};
 use self::spectra::Spectra;
 use self::zoom::Zoomer;
 use super::{Device, Error, Memory, Phases, Ran, Shape, Slot, Stream, StreamOptions, Task, Work};
@@ -20,10 +22,15 @@ use crate::signal::Levels;
 use crate::signal::settings::Backend;
 
 pub fn open() -> Arc<dyn Device> {
-    Arc::new(Cpu)
+    with_each_set_of_instructions().swap_remove(0)
 }
 
-struct Cpu;
+/// The CPU with each set of vector instructions that it has, the widest first.
+pub fn with_each_set_of_instructions() -> Vec<Arc<dyn Device>> {
+    Instructions::available().into_iter().map(|instructions| Arc::new(Cpu(instructions)) as _).collect()
+}
+
+struct Cpu(Instructions);
 
 impl Device for Cpu {
     fn backend(&self) -> Backend {
@@ -39,7 +46,8 @@ impl Device for Cpu {
     }
 
     fn stream(&self, _options: StreamOptions) -> Result<Box<dyn Stream>, Error> {
-        Ok(Box::new(Worker::default()))
+        let (channels, strip) = Default::default();
+        Ok(Box::new(Worker { channels, strip, spectra: Spectra::new(self.0), zoomer: Zoomer::new(self.0) }))
     }
 
     fn memory(&self, bytes: usize) -> Result<Box<dyn Memory>, Error> {
@@ -47,10 +55,6 @@ impl Device for Cpu {
         Ok(Box::new(Plain(lines.map_err(|()| Error::Failed("out of memory".into()))?)))
     }
 }
-
-#[repr(C, align(64))]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Line([u8; 64]);
 
 struct Plain(Vec<Line>);
 
@@ -64,7 +68,6 @@ impl Memory for Plain {
     }
 }
 
-#[derive(Default)]
 struct Worker {
     channels: Channels,
     strip: Strip,
@@ -102,11 +105,11 @@ impl Worker {
                 Work::Copy => {}
                 Work::Spectra { transform, reductions } => {
                     let values = bytemuck::cast_slice_mut(values);
-                    self.spectra.reduce(&channel, transform, *reductions, strip, values);
+                    self.spectra.reduce(&channel, transform, *reductions, values);
                 }
                 Work::Persistence { transform, histogram } => {
                     let values = bytemuck::cast_slice_mut(values);
-                    self.spectra.count(&channel, transform, histogram, strip, values);
+                    self.spectra.count(&channel, transform, histogram, values);
                 }
                 Work::Zoom(filter) => {
                     self.zoomer.run(&channel, filter, strip, bytemuck::cast_slice_mut(values));

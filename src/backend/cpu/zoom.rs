@@ -6,19 +6,19 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use pulp::{Simd, WithSimd};
 use rustfft::num_complex::Complex64;
 
 use super::channel::{Channel, STRIP_VALUES, Strip};
+use super::lanes::{Floats, Instructions, Kernel, Lanes, unrolled};
 use crate::dsp::zoom::{Stage, ZoomFilter};
 
-/// Taps are padded with zeros to a multiple of this, which any vector's length divides.
+/// Outputs are computed in multiples of so many values, which any vector's length divides.
 const PADDING: usize = 16;
 /// One sine and cosine serve this many output samples, with a table for the turns between.
 const TURNS: usize = 256;
 
-#[derive(Default)]
 pub struct Zoomer {
+    instructions: Instructions,
     prepared: Option<Prepared>,
     /// What one stage gave and what the next gives: I, Q, I, Q.
     buffers: [Vec<f32>; 2],
@@ -33,6 +33,10 @@ struct Prepared {
 }
 
 impl Zoomer {
+    pub fn new(instructions: Instructions) -> Self {
+        Self { instructions, prepared: None, buffers: Default::default() }
+    }
+
     pub fn run(
         &mut self,
         channel: &Channel<'_>,
@@ -51,10 +55,20 @@ impl Zoomer {
             let later = filter.stages[index + 1..].iter().rev();
             let outputs = later
                 .fold(block.frames, |outputs, stage| (outputs - 1) * stage.decimation + stage.taps.len());
-            next.resize(2 * outputs + PADDING, 0.0);
-            match index {
-                0 => stage.run_on_channel(channel, strip, &mut next[..2 * outputs]),
-                _ => stage.run(given, &mut next[..2 * outputs]),
+            let len = (2 * outputs).next_multiple_of(PADDING);
+            next.resize(next.len().max(len), 0.0);
+            if index == 0 {
+                let strip_outputs =
+                    STRIP_VALUES.div_ceil(stage.decimation * stage.parts).next_multiple_of(PADDING);
+                for (index, out) in next[..len].chunks_mut(2 * strip_outputs).enumerate() {
+                    let start = block.frames_start + index * strip_outputs * stage.decimation;
+                    let (values, _) =
+                        strip.load(channel, start..start + stage.values_for(out.len() / 2) / stage.parts);
+                    self.instructions.run(Filtering { stage, values, out });
+                }
+            } else {
+                given.resize(given.len().max(stage.values_for(outputs)), 0.0);
+                self.instructions.run(Filtering { stage, values: given, out: &mut next[..len] });
             }
             std::mem::swap(given, next);
         }
@@ -101,8 +115,8 @@ struct BandPass {
     decimation: usize,
     /// Values in one input sample.
     parts: usize,
-    for_i: Vec<f32>,
-    for_q: Vec<f32>,
+    for_i: Floats,
+    for_q: Floats,
 }
 
 impl BandPass {
@@ -115,46 +129,44 @@ impl BandPass {
             for_i.extend(&[re, -im][..parts]);
             for_q.extend(&[im, re][..parts]);
         }
-        for taps in [&mut for_i, &mut for_q] {
-            taps.resize(taps.len().next_multiple_of(PADDING), 0.0);
-        }
+        let [for_i, for_q] =
+            [for_i, for_q].map(|taps: Vec<f32>| Floats::from_fn(taps.len(), |tap| taps[tap]));
         Self { decimation: stage.decimation, parts, for_i, for_q }
     }
 
-    fn run_on_channel(&self, channel: &Channel<'_>, strip: &mut Strip, out: &mut [f32]) {
-        let strip_outputs = STRIP_VALUES.max(4 * self.for_i.len()).div_ceil(self.decimation * self.parts);
-        for (index, out) in out.chunks_mut(2 * strip_outputs).enumerate() {
-            let start = channel.block.frames_start + index * strip_outputs * self.decimation;
-            let samples = (out.len() / 2 - 1) * self.decimation + self.for_i.len() / self.parts;
-            self.run(strip.load(channel, start..start + samples).0, out);
-        }
-    }
-
-    fn run(&self, values: &[f32], out: &mut [f32]) {
-        pulp::Arch::new().dispatch(Filtering { stage: self, values, out });
+    /// The input values that so many outputs read, also those that are computed only to fill a vector.
+    fn values_for(&self, outputs: usize) -> usize {
+        (outputs.next_multiple_of(PADDING / 2) - 1) * self.decimation * self.parts + self.for_i.len()
     }
 }
 
+/// Fills `out`, which is whole vectors, with I and Q.
 struct Filtering<'a> {
     stage: &'a BandPass,
     values: &'a [f32],
     out: &'a mut [f32],
 }
 
-impl WithSimd for Filtering<'_> {
-    type Output = ();
-
+impl Kernel for Filtering<'_> {
+    /// As many outputs as fill a vector are summed side by side: they share the taps, and no sum waits for another.
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
+    fn run<S: Lanes, const L: usize>(self, simd: S) {
         let BandPass { decimation, parts, for_i, for_q } = self.stage;
-        let (for_i, for_q) = (S::as_simd_f32s(for_i).0, S::as_simd_f32s(for_q).0);
-        for (index, out) in self.out.as_chunks_mut().0.iter_mut().enumerate() {
-            let values = &S::as_simd_f32s(&self.values[index * decimation * parts..]).0[..for_i.len()];
-            let (mut i, mut q) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
-            for ((&value, &for_i), &for_q) in values.iter().zip(for_i).zip(for_q) {
-                (i, q) = (simd.mul_add_e_f32s(value, for_i, i), simd.mul_add_e_f32s(value, for_q, q));
+        let (step, len) = (decimation * parts, for_i.len() / L);
+        let (for_i, for_q) = (&for_i.vectors::<S>()[..len], &for_q.vectors::<S>()[..len]);
+        for (group, out) in self.out.as_chunks_mut::<L>().0.iter_mut().enumerate() {
+            let (mut sums, mut inputs) = ([simd.splat_f32s(0.0); L], [&[][..]; L]);
+            unrolled!(output in L / 2 => {
+                inputs[output] = &self.values[(group * L / 2 + output) * step..].as_chunks::<L>().0[..len];
+            });
+            for tap in 0..len {
+                unrolled!(output in L / 2 => {
+                    let values = simd.load(&inputs[output][tap]);
+                    sums[2 * output] = simd.plus_product(values, for_i[tap], sums[2 * output]);
+                    sums[2 * output + 1] = simd.plus_product(values, for_q[tap], sums[2 * output + 1]);
+                });
             }
-            *out = [simd.reduce_sum_f32s(i), simd.reduce_sum_f32s(q)];
+            out.copy_from_slice(bytemuck::cast_slice(&[simd.sums(sums)]));
         }
     }
 }
