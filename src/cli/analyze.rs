@@ -16,7 +16,7 @@ use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
 use crate::engine::span;
 use crate::output::{Staged, spectrum_csv};
-use crate::signal::settings::FramesPerColumn;
+use crate::signal::settings::{FramesPerColumn, Measurement};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,7 +52,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         ensure!(!spectrogram.has_place_of(spectrum), "--spectrogram and --spectrum name the same file");
     }
 
-    let transforms = usize::from(spectrogram.is_some() || spectrum.is_some());
+    let transforms = usize::from(spectrogram.is_some() || spectrum.is_some())
+        + usize::from(arguments.settings.measurements().contains(&Measurement::Events));
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let transform = Arc::new(Transform::of(&settings.analysis));

@@ -12,6 +12,7 @@ use super::{Outcome, terminal};
 use crate::engine::pass::{Pass, Stretch};
 use crate::engine::span;
 use crate::output::Staged;
+use crate::pipeline::Edges;
 use crate::signal::settings::{Bounded, Plots};
 use crate::ui::PlotArea;
 use crate::ui::picture::{Request, Size};
@@ -67,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let inputs = arguments.settings.inputs(recording.info());
     let mut file = Staged::create(&arguments.output, &inputs)?;
     let transforms = usize::from(settings.view.plots != Plots::Waveform);
-    let pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
+    let pass = Pass::begin_with(Stretch { recording, span }, &settings, transforms, Edges::Neighbours)?;
 
     let (size, warning) = (arguments.picture.size, settings.analysis.warning());
     let Stretch { recording, span } = pass.signal.clone();

@@ -4,6 +4,7 @@ pub mod bands;
 pub mod channel_filter;
 pub mod compare;
 pub mod decibels;
+pub mod events;
 pub mod loudness;
 pub mod mask;
 pub mod meter;

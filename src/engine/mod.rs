@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod bench;
 pub mod check;
 pub mod command_line;
+pub mod events;
 pub mod export;
 pub mod input_report;
 pub mod instrument;

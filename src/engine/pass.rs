@@ -29,6 +29,11 @@ pub struct Pass {
 impl Pass {
     /// `transforms` is how many jobs will take spectra, from which `auto` picks the back end.
     pub fn begin(input: Stretch, settings: &Settings, transforms: usize) -> Result<Self> {
+        Self::begin_with(input, settings, transforms, Edges::Silence)
+    }
+
+    /// `edges` is what the zoom's filter sees beyond the span: for a picture, the real neighbours.
+    pub fn begin_with(input: Stretch, settings: &Settings, transforms: usize, edges: Edges) -> Result<Self> {
         span::require_end(&*input.recording, &input.span)?;
         let hold = Some(input.recording.hold(input.span.start));
         let layout = input.recording.info().layout;
@@ -42,7 +47,7 @@ impl Pass {
         let values = samples as f64 * (layout.channels * layout.format.parts()) as f64 * passes;
         let pipeline = Pipeline::new(&settings.pipeline, Workload::Values(values))?;
         let signal = match settings.analysis.zoom {
-            Some(zoom) => zoom::apply(&pipeline, input.clone(), zoom, Edges::Silence)?,
+            Some(zoom) => zoom::apply(&pipeline, input.clone(), zoom, edges)?,
             None => input.clone(),
         };
         Ok(Self { pipeline, signal, input, hold })

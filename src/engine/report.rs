@@ -84,6 +84,7 @@ impl Report {
         };
         report.warn_of_losses();
         report.warnings.extend(analysis.warning());
+        report.warnings.extend(measured.events.as_ref().and_then(|found| found.warning.clone()));
         Ok(report)
     }
 

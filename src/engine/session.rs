@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::pass::Stretch;
 use super::task::{Task, Wake};
-use crate::pipeline::Pipeline;
-use crate::signal::settings::{InputOptions, PipelineSettings, Settings};
-use crate::source::{self, Purpose, Recording};
+use super::zoom;
+use crate::pipeline::{Edges, Pipeline};
+use crate::signal::settings::{InputOptions, PipelineSettings, Settings, Zoom};
+use crate::source::{self, ENDLESS, Purpose, Recording};
 
 /// An input as a user names it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,8 @@ pub enum Event {
     Configured,
     /// Settings couldn't be met, and were put back.
     Refused(anyhow::Error),
+    /// The input doesn't allow the zoom, which was put back.
+    ZoomRefused(anyhow::Error),
 }
 
 pub struct Session {
@@ -45,12 +49,23 @@ pub struct Session {
     configuring: Option<(PipelineSettings, Task<()>)>,
     opening: Option<(Input, Task<Arc<dyn Recording>>)>,
     opened: Option<(Input, Arc<dyn Recording>)>,
+    zooming: Option<(Zoom, Task<Arc<dyn Recording>>)>,
+    zoomed: Option<(Zoom, Arc<dyn Recording>)>,
 }
 
 impl Session {
     /// `in_force` is what `pipeline` was made with.
     pub fn new(pipeline: Pipeline, in_force: PipelineSettings, wake: Wake) -> Self {
-        Self { pipeline, wake, in_force, configuring: None, opening: None, opened: None }
+        Self {
+            pipeline,
+            wake,
+            in_force,
+            configuring: None,
+            opening: None,
+            opened: None,
+            zooming: None,
+            zoomed: None,
+        }
     }
 
     pub fn pipeline(&self) -> &Pipeline {
@@ -77,7 +92,12 @@ impl Session {
 
     /// What the plots show: the source, or its zoomed band. Spans in the window count these samples.
     pub fn recording(&self) -> Option<&Arc<dyn Recording>> {
-        self.source()
+        self.zoomed.as_ref().map(|(_, recording)| recording).or(self.source())
+    }
+
+    /// The zoom that [`Session::recording`] is the result of.
+    pub fn zoom(&self) -> Option<Zoom> {
+        self.zoomed.as_ref().map(|(zoom, _)| *zoom)
     }
 
     pub fn open(&mut self, input: Input) {
@@ -89,15 +109,47 @@ impl Session {
     /// Shows a recording that is open already.
     pub fn adopt(&mut self, input: Input, recording: Arc<dyn Recording>) {
         (self.opening, self.opened) = (None, Some((input, recording)));
+        (self.zooming, self.zoomed) = (None, None);
+    }
+
+    /// Says that the adopted recording is the result of a zoom already.
+    pub fn take_as_zoomed(&mut self, zoom: Option<Zoom>) {
+        self.zoomed = zoom.zip(self.source().cloned());
     }
 
     pub fn is_working(&self) -> bool {
-        self.opening.is_some() || self.configuring.is_some()
+        self.opening.is_some() || self.configuring.is_some() || self.zooming.is_some()
     }
 
     /// Takes in what has finished, and starts what the settings now ask for.
     pub fn follow(&mut self, settings: &mut Settings) -> Vec<Event> {
-        [self.follow_opening(), self.follow_pipeline(&mut settings.pipeline)].into_iter().flatten().collect()
+        // The zoom comes first: whoever hears of a new input may yet take it off the settings.
+        let zoom = self.follow_zoom(&mut settings.analysis.zoom);
+        [zoom, self.follow_opening(), self.follow_pipeline(&mut settings.pipeline)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn follow_zoom(&mut self, wanted: &mut Option<Zoom>) -> Option<Event> {
+        self.zooming.take_if(|(zoom, _)| Some(*zoom) != *wanted);
+        self.zoomed.take_if(|_| wanted.is_none());
+        if self.zooming.is_none() && *wanted != self.zoom() {
+            self.start_zoom(*wanted);
+        }
+        let result = self.zooming.as_ref()?.1.poll()?;
+        let (zoom, _) = self.zooming.take()?;
+        let refusal = result.map(|recording| self.zoomed = Some((zoom, recording))).err();
+        *wanted = self.zoom();
+        refusal.map(Event::ZoomRefused)
+    }
+
+    fn start_zoom(&mut self, zoom: Option<Zoom>) {
+        self.zooming = zoom.zip(self.source().cloned()).map(|(zoom, recording)| {
+            let (pipeline, input) = (self.pipeline.clone(), Stretch { recording, span: 0..ENDLESS });
+            let apply = move |_: &_| Ok(zoom::apply(&pipeline, input, zoom, Edges::Neighbours)?.recording);
+            (zoom, Task::spawn("zoom", &self.wake, apply))
+        });
     }
 
     fn follow_opening(&mut self) -> Option<Event> {
@@ -120,6 +172,8 @@ impl Session {
             event = Some(match result {
                 Ok(()) => {
                     self.in_force = tried;
+                    // The zoom's filter has streams of its own, which keep the settings that they began with.
+                    self.start_zoom(self.zoom());
                     Event::Configured
                 }
                 Err(error) => {

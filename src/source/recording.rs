@@ -45,6 +45,11 @@ pub trait Recording: Send + Sync {
         0
     }
 
+    /// If it is computed from a span of another recording: the time there of its own sample 0.
+    fn origin_s(&self) -> f64 {
+        0.0
+    }
+
     /// How many stored samples are read for each of its own.
     fn cost(&self) -> u64 {
         1

@@ -113,7 +113,7 @@ impl App {
         let was_empty = self.shown.is_none();
         for event in cx.session.follow(&mut cx.settings) {
             match event {
-                Event::Opened if was_empty => {}
+                Event::Opened if was_empty => cx.ctx.request_repaint(),
                 Event::Opened => {
                     cx.settings.view = View { plots: cx.settings.view.plots, ..View::default() };
                     cx.settings.analysis = Analysis { zoom: None, ..cx.settings.analysis };
@@ -125,6 +125,7 @@ impl App {
                         cx.fail(&error);
                     }
                 }
+                Event::ZoomRefused(error) => cx.fail(&error),
                 Event::Configured => {
                     cx.pipeline_error = None;
                     cx.views.retry();

@@ -10,6 +10,7 @@ pub mod colormap;
 #[cfg(feature = "window")]
 pub mod desktop;
 pub mod dialog;
+mod events;
 mod exports;
 mod instrument;
 mod keys;
@@ -32,6 +33,7 @@ mod traces;
 mod tuning;
 pub mod widgets;
 mod workspace;
+mod zoom;
 
 pub use app::App;
 pub use navigator::Navigator;

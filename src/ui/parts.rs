@@ -11,9 +11,11 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::instrument::Instrument::default()),
         Box::new(super::instrument::PersistenceView::default()),
         Box::new(super::instrument::ScopeView::default()),
+        Box::new(super::zoom::Zooming::default()),
         // The limit line, which is drawn over all traces.
         Box::new(super::mask::MaskPart::default()),
         Box::new(super::selection::Selecting),
+        Box::new(super::events::Events::default()),
         Box::new(super::remembered::Remembering::default()),
         Box::new(super::exports::Exports::default()),
         Box::new(super::sharing::Sharing::default()),

@@ -16,7 +16,7 @@ use crate::engine::session::{Input, Session};
 use crate::engine::task::{Cancel, Task};
 use crate::engine::view::{Spectrum, Views};
 use crate::signal::Axis;
-use crate::signal::settings::{Band, ChannelNumber, Scale, Seconds, Selected, Settings};
+use crate::signal::settings::{Band, ChannelNumber, Scale, Seconds, Selected, Settings, Zoom};
 use crate::source::{Info, Recording};
 
 /// A logarithmic axis starts at this part of its top, 20 Hz at a rate of 48 kHz, or lower if the bins do.
@@ -164,10 +164,10 @@ impl Workspace {
         &self.areas
     }
 
-    /// All frequencies of the recording. IQ is always on a linear axis.
+    /// All frequencies of the recording, or of the zoom's band. IQ is always on a linear axis.
     pub fn whole_frequency_axis(&self) -> Axis {
         let Some(info) = self.info() else { return Axis::linear(0.0, 1.0) };
-        let Band { low_hz, high_hz } = info.band();
+        let Band { low_hz, high_hz } = self.session.zoom().map_or(info.band(), Zoom::band);
         let scale = if info.layout.format.iq { Scale::Linear } else { self.settings.display.scale };
         let step_hz = info.bin_axis(self.settings.analysis.fft.get()).step_hz;
         let low = if scale == Scale::Log { step_hz.min(high_hz * LOG_BOTTOM) } else { low_hz };

@@ -78,3 +78,27 @@ fn a_band_that_the_input_does_not_hold_is_refused() {
     assert!(folder.refusal("analyze in.wav --zoom 1k:1e-9").contains("at least"));
     folder.report("analyze in.wav --zoom 12k:24k");
 }
+
+#[test]
+fn a_picture_shows_the_band_at_the_recordings_own_time() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("in.raw"), two_tones()).unwrap();
+    let flags = "--fft 256 --start 2 --duration 5 --view spectrogram";
+    let plot = &folder.report(&format!("screenshot in.raw {FLAGS} {flags} -o out.png"))["plots"][0];
+    assert_eq!(plot["x"], serde_json::json!([2.0, 7.0]));
+    assert_eq!(plot["y"], serde_json::json!([99_992_800.0, 99_993_200.0]));
+}
+
+#[test]
+fn checks_see_only_the_band() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("in.raw"), two_tones()).unwrap();
+    let check = |flags: &str, status| folder.run(&format!("check in.raw {FLAGS} --fft 256 {flags}"), status);
+    check("--expect rms_dbfs<=-19.9 --expect tone.frequency_hz>=99992989", 0);
+    for (limit_dbfs, status) in [(-19, 0), (-21, 1)] {
+        std::fs::write(folder.path("mask.csv"), format!("99e6,{limit_dbfs}\n101e6,{limit_dbfs}\n")).unwrap();
+        check("--mask mask.csv", status);
+    }
+    check("--against golden.png --update", 0);
+    check("--against golden.png", 0);
+}

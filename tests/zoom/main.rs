@@ -2,7 +2,11 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/window.rs"]
+#[allow(dead_code, reason = "each test program uses its own part")]
+mod driver;
 
 mod command;
 mod design;
 mod recording;
+mod window;

@@ -63,10 +63,7 @@ impl Limits {
 
     /// An error if the mask covers none of the signal's frequencies.
     pub fn new(mask: Mask, signal: &Info, analysis: &Analysis) -> Result<Self> {
-        let band = analysis.zoom.map_or(signal.band(), |zoom| Band {
-            low_hz: zoom.center_hz - zoom.span_hz / 2.0,
-            high_hz: zoom.center_hz + zoom.span_hz / 2.0,
-        });
+        let band = analysis.zoom.map_or(signal.band(), |zoom| zoom.band());
         if mask.band().low_hz >= band.high_hz || mask.band().high_hz <= band.low_hz {
             bail!(
                 "it runs from {}, and so covers nothing of the input's {}",

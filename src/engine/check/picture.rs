@@ -114,7 +114,7 @@ impl Plan {
                 // A column's edge lies halfway between the centres of two frames.
                 _ => whole.start(column as u64 - 1) - self.transform.hop as u64 / 2,
             };
-            sample as f64 / self.signal.recording.info().rate_hz
+            self.signal.recording.origin_s() + sample as f64 / self.signal.recording.info().rate_hz
         })
     }
 

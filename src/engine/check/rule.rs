@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_with::SerializeDisplay;
 
-use crate::engine::measure;
+use crate::engine::{events, measure};
 use crate::signal::settings::Measurement;
 use crate::signal::units::{parse_hz, parse_number};
 
@@ -27,9 +27,15 @@ const PLAIN_KEYS: [&str; 12] = [
     "analysis.block_size",
     "analysis.blocks",
 ];
+/// The figure of a list that is its length.
+const COUNT: &str = "count";
 /// Lists, with the measurement that gives each and the figures of its entries.
-const LISTS: [(&str, Measurement, &[&str]); 2] =
-    [("bands", Measurement::Bands, &["rms_dbfs"]), ("octaves", Measurement::Bands, &["rms_dbfs"])];
+const LISTS: [(&str, Measurement, &[&str]); 4] = [
+    ("bands", Measurement::Bands, &["rms_dbfs"]),
+    ("octaves", Measurement::Bands, &["rms_dbfs"]),
+    ("events", Measurement::Events, &[COUNT]),
+    ("events", Measurement::Events, events::KEYS),
+];
 /// A band's nominal centre, such as 31.5 Hz, is within this ratio of its exact one, and no other band's is.
 const NOMINAL_RATIO: f64 = 1.06;
 
@@ -108,7 +114,7 @@ fn measurement_of(key: &str) -> Result<Option<Measurement>, String> {
 }
 
 impl Rule {
-    /// Holds the rule against a report in the form of `analyze --json`. A null fails it.
+    /// Holds the rule against a report in the form of `analyze --json`. A null fails it, and an empty list doesn't.
     pub fn judge(&self, report: &Value) -> Verdict {
         let group = self.key.split('.').next().unwrap_or_default();
         let channels = report["channels"].as_array().into_iter().flatten().enumerate();
@@ -124,6 +130,10 @@ impl Rule {
             )
         };
         let worst = figures.min_by(|a, b| margin(a.2).total_cmp(&margin(b.2)));
+        if worst.is_none() && report[group].is_array() {
+            let unmeasured = Some(format!("there are no {group}"));
+            return Verdict { rule: self.clone(), passed: true, channel: None, value: None, unmeasured };
+        }
         let (channel, object, value) = worst.unwrap_or((None, report, None));
         let reason = || [&self.key, group].iter().find_map(|key| object["unmeasured"][key].as_str());
         Verdict {
@@ -145,6 +155,7 @@ impl Rule {
                 let band = bands.iter().find(|band| band["center_hz"].as_f64().is_some_and(is_near));
                 vec![band.and_then(|band| band["rms_dbfs"].as_f64())]
             }
+            (Value::Array(entries), _) if rest == COUNT => vec![Some(entries.len() as f64)],
             (Value::Array(entries), Err(_)) => entries.iter().map(|entry| entry[rest].as_f64()).collect(),
             (figure, _) if rest.is_empty() => vec![figure.as_f64()],
             (figures, _) => vec![figures[rest].as_f64()],

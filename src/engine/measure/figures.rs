@@ -160,6 +160,7 @@ impl Measured {
     pub fn json(&self) -> Map<String, Value> {
         let mut object = Object::default();
         object.add_figures(Measurement::Loudness, self.loudness_figures());
+        object.values.extend(self.events.as_ref().map(|found| ("events".into(), json!(found.events))));
         object.finish()
     }
 
@@ -178,6 +179,7 @@ impl Measured {
             self.band_table("Octaves", |bands| &bands.octaves),
             loudness,
             for_each_channel("Meters", &Channel::meter_figures),
+            self.events.as_ref().map(|found| Table { rows: found.rows(), notes: Vec::new() }),
         ]
         .into_iter()
         .flatten()

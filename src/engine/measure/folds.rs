@@ -45,7 +45,8 @@ pub fn of(
         Measurement::Tone => {
             let center_hz = info.center_hz.filter(|_| layout.format.iq).unwrap_or(0.0);
             let Band { low_hz, high_hz } = band_inside(info, settings.band)?;
-            let start_s = span.start.max(recording.extent().samples.start) as f64 / rate_hz;
+            let start_s =
+                recording.origin_s() + span.start.max(recording.extent().samples.start) as f64 / rate_hz;
             let meter = || ToneMeter::new(layout, rate_hz, low_hz - center_hz..high_hz - center_hz);
             shared_out(layout, meter, |group| Tones { group, tools: Default::default(), center_hz, start_s })
         }

@@ -21,11 +21,12 @@ use itertools::Itertools;
 pub use ongoing::{Ongoing, read};
 use parking_lot::Mutex;
 
+use super::events::{Found, Search};
 use crate::dsp::bands::Bands;
 use crate::dsp::loudness::Loudness;
 use crate::dsp::meter::Meter;
 use crate::dsp::tone::Tone;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, Priority};
 use crate::signal::Reading;
 use crate::signal::settings::{Measure, Measurement};
 use crate::source::{Reader, Recording};
@@ -41,6 +42,7 @@ pub struct Measured {
     pub channels: Vec<Channel>,
     pub loudness: Option<Reading<Loudness>>,
     pub true_peak_dbtp: Option<f64>,
+    pub events: Option<Found>,
 }
 
 impl Measured {
@@ -66,7 +68,7 @@ pub struct Running {
 
 /// Starts measuring a span. Its samples are held from the moment that this returns.
 pub fn start(
-    _pipeline: &Pipeline,
+    pipeline: &Pipeline,
     recording: Arc<dyn Recording>,
     span: Range<u64>,
     measurements: &[Measurement],
@@ -89,6 +91,9 @@ pub fn start(
         let thread = thread.spawn(move || run(fold, reader, most_samples, &measured, &cancelled));
         running.threads.push(thread.context("cannot start a thread for the measurements")?);
     }
+    if measurements.contains(&Measurement::Events) {
+        running.search(Search::start(pipeline, recording, span, Priority::Foreground)?)?;
+    }
     Ok(running)
 }
 
@@ -110,6 +115,18 @@ fn run(
 }
 
 impl Running {
+    fn search(&mut self, search: Search) -> Result<()> {
+        let (measured, cancelled) = (self.measured.clone(), self.cancelled.clone());
+        let thread = std::thread::Builder::new().name("events".into()).spawn(move || {
+            let found =
+                search.finish(|_| (!cancelled.load(Ordering::Relaxed)).then_some(()).context("cancelled"))?;
+            measured.lock().events = Some(found);
+            Ok(())
+        });
+        self.threads.push(thread.context("cannot start a thread for the events")?);
+        Ok(())
+    }
+
     /// Whether [`Running::finish`] would return at once.
     pub fn is_finished(&self) -> bool {
         self.threads.iter().all(JoinHandle::is_finished)

@@ -17,7 +17,7 @@ use super::pass::Stretch;
 use crate::dsp::zoom::{self, MAX_DECIMATION, ZoomFilter};
 use crate::pipeline::{Edges, Pipeline};
 use crate::signal::limits::MIN_RATE_HZ;
-use crate::signal::settings::Zoom;
+use crate::signal::settings::{Band, Zoom};
 use crate::signal::units::format_hz;
 use crate::source::{ENDLESS, Info, Recording};
 
@@ -45,7 +45,7 @@ pub fn apply(pipeline: &Pipeline, input: Stretch, zoom: Zoom, edges: Edges) -> R
 /// The filters of a zoom, each for the output of the one before, or why the recording doesn't allow it.
 pub fn filters(info: &Info, zoom: Zoom) -> Result<Vec<Arc<ZoomFilter>>> {
     let (band, Zoom { center_hz, span_hz }) = (info.band(), zoom);
-    let (low_hz, high_hz) = (center_hz - span_hz / 2.0, center_hz + span_hz / 2.0);
+    let Band { low_hz, high_hz } = zoom.band();
     let hz = |hz: f64| format_hz(hz, span_hz.min(info.rate_hz) / 1000.0);
     // Halving and adding may put an edge that was typed exactly one rounding outside.
     let slack_hz = 4.0 * f64::EPSILON * band.low_hz.abs().max(band.high_hz.abs());
@@ -71,7 +71,18 @@ pub fn first_filter(info: &Info, zoom: Option<Zoom>) -> Result<Arc<ZoomFilter>> 
     Ok(filters(info, zoom.unwrap_or(usual))?.swap_remove(0))
 }
 
-pub fn narrowest_span_hz(info: &Info) -> f64 {
+/// The zoom with round figures that is nearest to a band, and that the recording allows.
+pub fn around(info: &Info, band: Band) -> Zoom {
+    let (held, width_hz) = (info.band(), (band.high_hz - band.low_hz).max(narrowest_span_hz(info)));
+    // Dividing by a power of ten gives the number that a decimal stands for, and multiplying by a tenth doesn't.
+    let digits = 2 - width_hz.log10().floor() as i32;
+    let (up, down) = (10f64.powi(digits.max(0)), 10f64.powi((-digits).max(0)));
+    let span_hz = ((width_hz * up / down).ceil() * down / up).min(held.high_hz - held.low_hz);
+    let center_hz = ((band.low_hz + band.high_hz) / 2.0 * up / down).round() * down / up;
+    Zoom { center_hz: center_hz.max(held.low_hz + span_hz / 2.0).min(held.high_hz - span_hz / 2.0), span_hz }
+}
+
+fn narrowest_span_hz(info: &Info) -> f64 {
     (info.rate_hz / MAX_DECIMATION).max(MIN_RATE_HZ)
 }
 

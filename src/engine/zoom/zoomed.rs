@@ -212,6 +212,10 @@ impl Recording for Zoomed {
         ours.fold(self.input.whole.nonfinite(channel), u32::saturating_add)
     }
 
+    fn origin_s(&self) -> f64 {
+        self.input.whole.origin_s() + self.input.span.start as f64 / self.input.info().rate_hz
+    }
+
     fn cost(&self) -> u64 {
         self.decimation * self.input.whole.cost()
     }

@@ -190,6 +190,12 @@ pub struct Zoom {
     pub span_hz: f64,
 }
 
+impl Zoom {
+    pub fn band(self) -> Band {
+        Band { low_hz: self.center_hz - self.span_hz / 2.0, high_hz: self.center_hz + self.span_hz / 2.0 }
+    }
+}
+
 impl fmt::Display for Zoom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.center_hz, self.span_hz)

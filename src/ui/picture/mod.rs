@@ -191,6 +191,7 @@ impl Request {
         let mut canvas = Canvas::new(size, pixels_per_point, settings.display.theme);
         let mut session = Session::new(pipeline.clone(), settings.pipeline.clone(), wake.clone());
         session.adopt(Input::default(), recording.clone());
+        session.take_as_zoomed(settings.analysis.zoom);
         let mut app = App::with(Workspace::new(
             canvas.ctx.clone(),
             session,

@@ -1,0 +1,151 @@
+//! The threshold that each value of a column must pass, from the columns before and after it.
+//!
+//! - A slab of columns gives a threshold from its median, raised where it varies more than white noise does.
+//! - A column is held against the median threshold of the slabs around it. So a burst doesn't raise its own
+//!   background, and a level that changes and stays is a new background from its first moment.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::scale::{GROUP_BINS, SLAB_PICKS, Scale};
+use crate::dsp::simd::vectorised;
+
+/// The slabs around a column, its own among them.
+pub const WINDOW_SLABS: usize = 31;
+/// A little above the middle, so that the slab in which a lasting change begins has the higher level.
+const WINDOW_RANK: usize = WINDOW_SLABS / 2 + 2;
+/// The most by which a spread counts as wider than that of white noise. Its fourth power raises the threshold.
+const WIDEST_SPREAD: f32 = 4.0;
+/// Below this part of the highest threshold there are only the transform's rounding errors.
+const DYNAMIC_RANGE: f32 = 1e-12;
+
+pub struct Column {
+    pub index: u64,
+    pub values: Vec<f32>,
+}
+
+pub struct Background {
+    scale: Scale,
+    /// The columns that have yet to be judged.
+    waiting: VecDeque<Column>,
+    /// The thresholds of a whole window of slabs; empty until there is one.
+    slabs: VecDeque<Vec<f32>>,
+}
+
+impl Background {
+    pub fn new(scale: Scale) -> Self {
+        Self { scale, waiting: VecDeque::new(), slabs: VecDeque::new() }
+    }
+
+    /// Takes the next column. Returns any whose background is now known, and their thresholds.
+    pub fn push(&mut self, column: Column) -> Option<(Vec<Column>, Vec<f32>)> {
+        self.waiting.push_back(column);
+        let (slab, count) = (self.scale.slab_columns, self.waiting.len());
+        let ahead = WINDOW_SLABS / 2 * slab;
+        if self.slabs.is_empty() && count == WINDOW_SLABS * slab {
+            self.slabs = self.divided(WINDOW_SLABS);
+        } else if !self.slabs.is_empty() && count == ahead + slab {
+            self.slabs.pop_front();
+            self.slabs.push_back(self.slab_thresholds(ahead..count));
+        } else {
+            return None;
+        }
+        Some((self.waiting.drain(..count - ahead).collect(), self.thresholds(WINDOW_RANK, 1.0)))
+    }
+
+    /// The last columns and their thresholds.
+    pub fn finish(&mut self) -> Option<(Vec<Column>, Vec<f32>)> {
+        let count = self.waiting.len();
+        let thresholds = if !self.slabs.is_empty() {
+            self.thresholds(WINDOW_RANK, 1.0)
+        } else if count >= 3 {
+            // A short input is often cut around a burst, which may then fill most of it.
+            self.slabs = self.divided((count / SLAB_PICKS).clamp(1, WINDOW_SLABS));
+            self.thresholds(self.slabs.len() / 3, 1.0 + SLAB_PICKS as f32 / count as f32)
+        } else {
+            return None;
+        };
+        Some((self.waiting.drain(..).collect(), thresholds))
+    }
+
+    fn divided(&self, slabs: usize) -> VecDeque<Vec<f32>> {
+        let edges = (0..=slabs).map(|slab| slab * self.waiting.len() / slabs);
+        edges.tuple_windows().map(|(start, end)| self.slab_thresholds(start..end)).collect()
+    }
+
+    fn slab_thresholds(&self, columns: Range<usize>) -> Vec<f32> {
+        let pick = |pick: usize| &*self.waiting[columns.start + pick * columns.len() / SLAB_PICKS].values;
+        let [quartiles, mut levels] =
+            ranked(&(0..SLAB_PICKS).map(pick).collect_vec(), [SLAB_PICKS / 4, SLAB_PICKS / 2]);
+        let (bins, [rounding, rounding_tone]) = (self.scale.bins(), self.scale.rounding());
+        let parts = [(0..bins, rounding), (bins..levels.len(), GROUP_BINS as f32 * rounding)];
+        for ((part, least), noise) in parts.into_iter().zip(self.scale.noise()) {
+            for (level, quartile) in levels[part.clone()].iter_mut().zip(&quartiles[part]) {
+                let median = level.max(least);
+                let excess = (median / (quartile.max(least) * noise.spread)).clamp(1.0, WIDEST_SPREAD);
+                // With no noise to dither it, rounding makes tones that come and go.
+                let floor = if *quartile < 2.0 * least { rounding_tone } else { 0.0 };
+                *level = (median * noise.margin * (excess * excess) * (excess * excess)).max(floor);
+            }
+        }
+        if !self.scale.layout.format.iq {
+            // These two bins have no imaginary part, so their noise reaches twice as far.
+            levels[0] *= 2.0;
+            levels[bins - 1] *= 2.0;
+        }
+        levels
+    }
+
+    /// `doubt` allows for a background that is known from few columns.
+    fn thresholds(&self, rank: usize, doubt: f32) -> Vec<f32> {
+        let [mut thresholds] = ranked(&self.slabs.iter().map(Vec::as_slice).collect_vec(), [rank]);
+        let least = thresholds.iter().copied().fold(0.0, f32::max) * DYNAMIC_RANGE;
+        thresholds.iter_mut().for_each(|threshold| *threshold = doubt * threshold.max(least));
+        thresholds
+    }
+}
+
+/// For each place in the rows, the values that have these ranks there, from 0 for the lowest.
+fn ranked<const N: usize>(rows: &[&[f32]], ranks: [usize; N]) -> [Vec<f32>; N] {
+    const LANES: usize = 64;
+    let (network, len) = (sorting_network(rows.len()), rows[0].len());
+    let (mut tile, mut found) = (vec![[0f32; LANES]; rows.len()], ranks.map(|_| Vec::with_capacity(len)));
+    for start in (0..len).step_by(LANES) {
+        let lanes = LANES.min(len - start);
+        tile.iter_mut()
+            .zip(rows)
+            .for_each(|(tile, row)| tile[..lanes].copy_from_slice(&row[start..][..lanes]));
+        vectorised(
+            #[inline(always)]
+            || {
+                for &places in &network {
+                    let Ok([low, high]) = tile.get_disjoint_mut(places) else { continue };
+                    for (low, high) in low.iter_mut().zip(high) {
+                        let (a, b) = (*low, *high);
+                        (*low, *high) = (if a < b { a } else { b }, if a > b { a } else { b });
+                    }
+                }
+            },
+        );
+        found.iter_mut().zip(ranks).for_each(|(found, rank)| found.extend(&tile[rank][..lanes]));
+    }
+    found
+}
+
+/// Batcher's merge exchange: the pairs to put in order, one after another, to sort `count` values.
+fn sorting_network(count: usize) -> Vec<[usize; 2]> {
+    let (top, mut pairs) = (count.next_power_of_two() / 2, Vec::new());
+    let halves =
+        |from: usize| std::iter::successors(Some(from), |bit| Some(bit / 2)).take_while(|&bit| bit > 0);
+    for bit in halves(top) {
+        let merges = halves(top).take_while(|&span| span > bit).map(|span| (span - bit, bit));
+        for (distance, side) in [(bit, 0)].into_iter().chain(merges) {
+            pairs.extend(
+                (0..count - distance).filter(|low| low & bit == side).map(|low| [low, low + distance]),
+            );
+        }
+    }
+    pairs
+}

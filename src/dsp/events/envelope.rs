@@ -1,0 +1,129 @@
+//! A patch's exact ends and peak, from the envelope of its own frequencies.
+
+use std::f32::consts::PI;
+use std::ops::Range;
+
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex32;
+
+use super::Samples;
+use super::patches::Patch;
+use super::scale::Scale;
+
+/// An event begins and ends where its envelope is this part of its peak power, 25 dB down.
+const EDGE: f32 = 0.003;
+/// In noise, it does so where the envelope is so many times the power beside the event.
+const ABOVE_NOISE: f32 = 2.5;
+
+pub struct Outline {
+    pub samples: Range<u64>,
+    pub peak_power: f32,
+}
+
+/// The power of the envelope around one column.
+struct Envelope {
+    column: u64,
+    first: u64,
+    power: Vec<f32>,
+}
+
+pub struct Tracer(FftPlanner<f32>);
+
+impl Tracer {
+    pub fn new() -> Self {
+        Self(FftPlanner::new())
+    }
+
+    /// Where samples are no longer there, the patch's own columns and power stand in.
+    pub fn outline(&mut self, scale: &Scale, patch: &Patch, channel: usize, input: &dyn Samples) -> Outline {
+        let columns = patch.columns();
+        let mut wanted =
+            vec![columns.start, patch.strongest.0.clamp(columns.start, columns.end - 1), columns.end - 1];
+        wanted.dedup();
+        let envelopes: Vec<_> =
+            wanted.iter().filter_map(|&column| self.envelope(scale, patch, channel, column, input)).collect();
+        let peak_power = envelopes.iter().flat_map(|envelope| &envelope.power).copied().reduce(f32::max);
+        let peak_power = peak_power.unwrap_or(patch.strongest.1);
+        let at = |column: u64| envelopes.iter().find(|envelope| envelope.column == column);
+        let start = at(columns.start).map_or(columns.start * scale.column_samples as u64, |envelope| {
+            envelope.first + rise(envelope.power.iter().copied(), scale.fft, peak_power)
+        });
+        let end = at(columns.end - 1).map_or(columns.end * scale.column_samples as u64, |envelope| {
+            let end = envelope.first + envelope.power.len() as u64;
+            end - rise(envelope.power.iter().rev().copied(), scale.fft, peak_power)
+        });
+        Outline { samples: start.min(end)..end.max(start + 1), peak_power }
+    }
+
+    /// Covers the column's frames, and a frame's length on each side.
+    fn envelope(
+        &mut self,
+        scale: &Scale,
+        patch: &Patch,
+        channel: usize,
+        column: u64,
+        input: &dyn Samples,
+    ) -> Option<Envelope> {
+        let (start, readable) = (column * scale.column_samples as u64, input.readable());
+        let around = |margin: usize| {
+            start.saturating_sub((margin + scale.hop()) as u64).max(readable.start)
+                ..(start + (scale.column_samples + margin) as u64).min(readable.end)
+        };
+        let (kept, read) = (around(scale.fft), around(2 * scale.fft));
+        let values = input.read(channel, read.clone()).filter(|_| readable.contains(&start))?;
+        let mut signal: Vec<_> = if scale.layout.format.iq {
+            values.as_chunks().0.iter().map(|&[i, q]| Complex32::new(i, q)).collect()
+        } else {
+            values.iter().map(|&value| Complex32::from(value)).collect()
+        };
+        // Cut off hard, a steady tone would splatter into the patch's frequencies.
+        let (len, taper) = (signal.len(), scale.fft.min(signal.len() / 2));
+        for index in 0..taper {
+            let gain = 0.5 - 0.5 * (PI * index as f32 / taper as f32).cos();
+            signal[index] *= gain;
+            signal[len - 1 - index] *= gain;
+        }
+        let size = len.next_multiple_of(scale.fft.max(len.next_power_of_two() / 4));
+        signal.resize(size, Complex32::ZERO);
+        self.0.plan_fft_forward(size).process(&mut signal);
+        keep_patch(&mut signal, scale, patch);
+        self.0.plan_fft_inverse(size).process(&mut signal);
+        let inside = &signal[(kept.start - read.start) as usize..(kept.end - read.start) as usize];
+        Some(Envelope { column, first: kept.start, power: inside.iter().map(Complex32::norm_sqr).collect() })
+    }
+}
+
+/// Keeps the frequencies of a patch's bins, with soft edges. A real signal becomes its analytic one.
+fn keep_patch(spectrum: &mut [Complex32], scale: &Scale, patch: &Patch) {
+    let (size, iq) = (spectrum.len(), scale.layout.format.iq);
+    let (per_bin, gain) = (size / scale.fft, if iq { 1.0 } else { 2.0 } / size as f32);
+    let has = |bin: usize| {
+        let own = if iq { (bin + scale.fft / 2) % scale.fft } else { bin };
+        f32::from(patch.power.get(own).is_some_and(|&power| power > 0.0))
+    };
+    for (bin, values) in spectrum.chunks_mut(per_bin).enumerate() {
+        let (here, next) = if iq || bin < scale.fft / 2 { (has(bin), has(bin + 1)) } else { (0.0, 0.0) };
+        for (index, value) in values.iter_mut().enumerate() {
+            let between = index as f32 / per_bin as f32;
+            *value *= gain * (2.0 * (here * (1.0 - between) + next * between)).min(1.0);
+        }
+    }
+}
+
+/// How many powers come before the event. The first `quiet` of them lie outside it.
+///
+/// That is the point up to which they fall shortest of a level between the background and the event.
+fn rise(powers: impl Iterator<Item = f32> + Clone, quiet: usize, peak: f32) -> u64 {
+    let background = powers.clone().take(quiet).sum::<f32>() / quiet as f32;
+    let (top, highest) =
+        powers.clone().enumerate().fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best });
+    let level = (peak * EDGE).max(background * ABOVE_NOISE).min(highest / 4.0);
+    let (mut sum, mut lowest, mut before) = (0.0, 0.0, 0);
+    for (count, power) in (1..).zip(powers.take(top)) {
+        sum += f64::from(power - level);
+        if sum < lowest {
+            (lowest, before) = (sum, count);
+        }
+    }
+    before
+}

@@ -1,0 +1,227 @@
+//! Bursts and clicks that stand out from their background.
+//!
+//! - Each frequency has its own background, so a steady tone hides nothing but itself.
+//! - The thresholds are levels that steady noise doesn't reach in a terabyte, whatever its colour.
+//! - Memory doesn't grow with the input: a column is forgotten once the columns after it have given its background.
+//!
+//! Spectra come at two [`Scale`]s. The short one finds and times all that it can. The long one adds what is too
+//! weak for that. Samples count from the start of the search, and frequencies are in cycles a sample.
+
+mod background;
+mod envelope;
+mod patches;
+mod scale;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use self::background::{Background, Column, WINDOW_SLABS};
+use self::envelope::Tracer;
+use self::patches::{Patch, Patches};
+use self::scale::GROUP_BINS;
+pub use self::scale::Scale;
+use super::simd::vectorised;
+use crate::signal::settings::Reduce;
+
+const SHORT: usize = 0;
+const LONG: usize = 1;
+
+/// The input, read again around each event.
+pub trait Samples {
+    fn readable(&self) -> Range<u64>;
+
+    /// One channel's values, as I, Q, I, Q for IQ.
+    fn read(&self, channel: usize, samples: Range<u64>) -> Option<Vec<f32>>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Burst {
+    pub samples: Range<u64>,
+    /// Where 99% of its power lies.
+    pub band: Range<f64>,
+    /// Of its envelope.
+    pub peak_power: f32,
+}
+
+impl Burst {
+    fn shares_band(&self, band: &Range<f64>) -> bool {
+        self.band.start <= band.end && band.start <= self.band.end
+    }
+
+    /// Whether two that overlap in time are one: they share frequencies, or they begin and end together, as the
+    /// harmonics of a beep do.
+    fn is_one_with(&self, other: &Self, slack: u64) -> bool {
+        let (a, b) = (&self.samples, &other.samples);
+        self.shares_band(&other.band) || a.start.abs_diff(b.start).max(a.end.abs_diff(b.end)) <= slack
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.samples = self.samples.start.min(other.samples.start)..self.samples.end.max(other.samples.end);
+        self.band = self.band.start.min(other.band.start)..self.band.end.max(other.band.end);
+        self.peak_power = self.peak_power.max(other.peak_power);
+    }
+}
+
+/// One scale of one channel.
+struct Layer {
+    scale: Scale,
+    /// The column that further runs of frames may add to.
+    filling: Option<Column>,
+    background: Background,
+    patches: Patches,
+    /// In the order in which they ended.
+    found: Vec<Burst>,
+}
+
+/// The search of one channel.
+pub struct Finder {
+    channel: usize,
+    layers: [Layer; 2],
+    tracer: Tracer,
+    /// The most bursts that a scale keeps.
+    most: usize,
+    is_full: bool,
+}
+
+impl Finder {
+    pub fn new(scales: [Scale; 2], channel: usize, most: usize) -> Self {
+        let layer = |scale| Layer {
+            scale,
+            filling: None,
+            background: Background::new(scale),
+            patches: Patches::new(scale),
+            found: Vec::new(),
+        };
+        Self { channel, layers: scales.map(layer), tracer: Tracer::new(), most, is_full: false }
+    }
+
+    /// How far behind the latest column the samples that are read again may lie, but for those of a long sweep.
+    pub fn memory_samples(scales: &[Scale; 2]) -> u64 {
+        ((WINDOW_SLABS + 2) * scales[LONG].slab_columns * scales[LONG].column_samples) as u64
+    }
+
+    /// A run's spectrum, with room for what [`Finder::add`] appends to it.
+    pub fn copy_of(spectrum: &[f32]) -> Vec<f32> {
+        let mut values = Vec::with_capacity(spectrum.len() + spectrum.len() / GROUP_BINS);
+        values.extend_from_slice(spectrum);
+        values
+    }
+
+    /// Takes the peaks or sums of the next run of frames at one of the two scales.
+    pub fn add(&mut self, scale: usize, index: u64, spectrum: Vec<f32>, input: &dyn Samples) {
+        let layer = &mut self.layers[scale];
+        if let Some(column) = layer.filling.as_mut().filter(|column| column.index == index) {
+            let by_peak = layer.scale.reduce == Reduce::Peak;
+            for (total, more) in column.values.iter_mut().zip(spectrum) {
+                *total = if by_peak { total.max(more) } else { *total + more };
+            }
+        } else if let Some(column) = layer.filling.replace(Column { index, values: spectrum }) {
+            self.add_column(scale, column, input);
+        }
+    }
+
+    fn add_column(&mut self, scale: usize, mut column: Column, input: &dyn Samples) {
+        let layer = &mut self.layers[scale];
+        column.values.resize(layer.scale.values(), 0.0);
+        let (bins, groups) = column.values.split_at_mut(layer.scale.bins());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (sum, group) in groups.iter_mut().zip(bins.as_chunks::<GROUP_BINS>().0) {
+                    *sum = group.iter().sum();
+                }
+            },
+        );
+        let judged = layer.background.push(column);
+        self.judge(scale, judged, input);
+    }
+
+    fn judge(&mut self, scale: usize, judged: Option<(Vec<Column>, Vec<f32>)>, input: &dyn Samples) {
+        let Some((columns, thresholds)) = judged else { return };
+        let mut ended = Vec::new();
+        self.layers[scale].patches.add(&columns, &thresholds, &mut ended);
+        ended.iter().for_each(|patch| self.keep(scale, patch, input));
+    }
+
+    fn keep(&mut self, index: usize, patch: &Patch, input: &dyn Samples) {
+        self.is_full |= self.layers[index].found.len() == self.most;
+        let (scale, bins) = (self.layers[index].scale, patch.band());
+        let edge = |bin: usize| scale.frequency(bin as f64 - 0.5).clamp(scale.frequency(0.0), 0.5);
+        let band = edge(bins.start)..edge(bins.end);
+        if self.is_full || (index == LONG && self.is_known(patch, &band)) {
+            return;
+        }
+        let outline = self.tracer.outline(&scale, patch, self.channel, input);
+        self.layers[index].found.push(Burst {
+            samples: outline.samples,
+            band,
+            peak_power: outline.peak_power,
+        });
+    }
+
+    /// Whether a patch of the long scale shows only what the short one has found, or the splatter of its edges.
+    /// If it is all of one narrow burst, that takes the patch's sharper band.
+    fn is_known(&mut self, patch: &Patch, band: &Range<f64>) -> bool {
+        let [short, long] = &mut self.layers;
+        let (columns, width, reach) =
+            (patch.columns(), long.scale.column_samples as u64, long.scale.fft as u64);
+        let touched = |start: u64, end: u64| {
+            (start.saturating_sub(reach) / width).max(columns.start)
+                ..(end + reach).div_ceil(width).min(columns.end)
+        };
+        let mut explained = Vec::new();
+        let is_recent = |burst: &&mut Burst| burst.samples.end + 2 * width > columns.start * width;
+        for burst in short.found.iter_mut().rev().take_while(is_recent) {
+            let Range { start, end } = burst.samples;
+            if !burst.shares_band(band) {
+                explained.extend([touched(start, start), touched(end, end)]);
+                continue;
+            }
+            explained.push(touched(start, end));
+            let is_all = columns.start * width <= start + reach
+                && end <= columns.end * width + reach
+                && patch.strongest.1 / long.scale.frames() as f32 > burst.peak_power / 4.0;
+            if is_all && end - start >= reach {
+                burst.band = burst.band.start.max(band.start)..burst.band.end.min(band.end);
+            }
+        }
+        let covered = explained.into_iter().flatten().unique().count() as u64;
+        // Noise may add a column to a patch, but hardly two.
+        covered > 0 && columns.end - columns.start - covered < 2
+    }
+
+    /// The bursts by their starts, and whether there were more than could be kept.
+    pub fn finish(mut self, input: &dyn Samples) -> (Vec<Burst>, bool) {
+        for scale in [SHORT, LONG] {
+            if let Some(column) = self.layers[scale].filling.take() {
+                self.add_column(scale, column, input);
+            }
+            let judged = self.layers[scale].background.finish();
+            self.judge(scale, judged, input);
+            let mut ended = Vec::new();
+            self.layers[scale].patches.close(u64::MAX, &mut ended);
+            ended.iter().for_each(|patch| self.keep(scale, patch, input));
+        }
+        let [short, long] = self.layers;
+        let slack = short.scale.column_samples as u64;
+        // Joining widens a burst, which may then meet one that it didn't before.
+        (joined(joined([short.found, long.found].concat(), slack), slack), self.is_full)
+    }
+}
+
+fn joined(mut bursts: Vec<Burst>, slack: u64) -> Vec<Burst> {
+    bursts.sort_by_key(|burst| burst.samples.start);
+    let (mut kept, mut going_on) = (Vec::<Burst>::new(), Vec::<usize>::new());
+    for burst in bursts {
+        going_on.retain(|&index| kept[index].samples.end + slack >= burst.samples.start);
+        match going_on.iter().find(|&&index| kept[index].is_one_with(&burst, slack)) {
+            Some(&index) => kept[index].absorb(&burst),
+            None => {
+                going_on.push(kept.len());
+                kept.push(burst);
+            }
+        }
+    }
+    kept
+}

@@ -1,0 +1,214 @@
+//! The search for events in a span, for commands and the window alike.
+//!
+//! - Its spectra are two jobs of the pipeline, so it uses every core, or the card.
+//! - It reads the span in order and keeps a bounded stretch of it, so it serves a pipe.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::backend::Reductions;
+use crate::dsp::events::{Burst, Finder, Samples, Scale};
+use crate::dsp::samples;
+use crate::dsp::transform::Transform;
+use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results};
+use crate::signal::Columns;
+use crate::signal::clock::format_time;
+use crate::signal::settings::{Band, FftSize, Reduce, Window};
+use crate::signal::units::{format_hz, format_si, power_to_db};
+use crate::source::{Hold, Recording};
+
+/// The most events of one search, shared evenly among the channels.
+pub const MOST_EVENTS: usize = 100_000;
+/// The figures of an event, as they are named in JSON.
+pub const KEYS: &[&str] = &["channel", "start_s", "end_s", "duration_s", "low_hz", "high_hz", "peak_dbfs"];
+/// How soon a search that waits for samples sees that it was cancelled.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// In the recording's time, and on the displayed axis.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Event {
+    pub channel: usize,
+    #[serde(skip)]
+    pub samples: Range<u64>,
+    pub start_s: f64,
+    pub end_s: f64,
+    pub duration_s: f64,
+    #[serde(flatten, serialize_with = "edges")]
+    pub band: Band,
+    /// Of the envelope of its own frequencies.
+    pub peak_dbfs: f64,
+}
+
+impl Event {
+    /// Its start and its length, for people.
+    pub fn time_texts(&self) -> [String; 2] {
+        [format_time(self.start_s, 1e-3), format_si(self.duration_s, "s")]
+    }
+
+    pub fn band_text(&self) -> String {
+        let Band { low_hz, high_hz } = self.band;
+        [low_hz, high_hz].map(|hz| format_hz(hz, (high_hz - low_hz) / 20.0)).join(" to ")
+    }
+}
+
+fn edges<S: serde::Serializer>(band: &Band, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map([("low_hz", band.low_hz), ("high_hz", band.high_hz)])
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Found {
+    /// By their starts.
+    pub events: Vec<Event>,
+    /// Set if there were more than [`MOST_EVENTS`].
+    pub warning: Option<String>,
+}
+
+impl Found {
+    /// A heading, and a line of text for each event.
+    pub fn rows(&self) -> Vec<Vec<String>> {
+        if self.events.is_empty() {
+            return vec![vec!["Events".into(), "none".into()]];
+        }
+        let row = |(number, event): (usize, &Event)| {
+            let [start, length] = event.time_texts();
+            let peak = format!("{:.1} dBFS", event.peak_dbfs);
+            vec![number.to_string(), event.channel.to_string(), start, length, event.band_text(), peak]
+        };
+        let heading = ["Event", "Channel", "Start", "Length", "Band", "Peak"].map(String::from).to_vec();
+        [heading].into_iter().chain((1..).zip(&self.events).map(row)).collect()
+    }
+}
+
+/// The whole frames of one block at one scale: each run's column, and its spectrum in each channel.
+struct Part {
+    end: u64,
+    runs: Vec<(u64, Vec<Vec<f32>>)>,
+}
+
+/// A search that has started, and holds the samples that it has yet to read.
+pub struct Search {
+    input: Input,
+    scales: [Scale; 2],
+    jobs: Vec<Results<Part>>,
+    hold: Hold,
+}
+
+impl Search {
+    pub fn start(
+        pipeline: &Pipeline,
+        recording: Arc<dyn Recording>,
+        span: Range<u64>,
+        priority: Priority,
+    ) -> Result<Self> {
+        let hold = recording.hold(span.start);
+        let scales = Scale::both(recording.info().layout, recording.info().rate_hz);
+        let start = |scale: &Scale| {
+            let by_peak = scale.reduce == Reduce::Peak;
+            let transform = Arc::new(Transform::new(FftSize::at_least(scale.fft), scale.hop(), Window::Hann));
+            let reductions = if by_peak { Reductions::PEAK } else { Reductions::SUM };
+            let job = Job::spectra(recording.clone(), span.clone(), Edges::Silence, transform, reductions)
+                .with_columns(Columns::every(span.start, scale.column_samples as u64))
+                .with_priority(priority);
+            pipeline.start(job, move |done| Part::of(done, by_peak))
+        };
+        let jobs = scales.iter().map(start).try_collect()?;
+        Ok(Self { input: Input { recording, span }, scales, jobs, hold })
+    }
+
+    /// Reads to the end. `progress` is told now and then how many samples are done; its error ends the work.
+    pub fn finish(mut self, mut progress: impl FnMut(u64) -> Result<()>) -> Result<Found> {
+        let (input, channels) = (&self.input, self.scales[0].layout.channels);
+        let most = MOST_EVENTS / channels;
+        let mut finders = (0..channels).map(|channel| Finder::new(self.scales, channel, most)).collect_vec();
+        // How far each job has come, while it runs.
+        let mut reached = [Some(input.span.start); 2];
+        while let Some((sample, scale)) = (0..2).filter_map(|scale| Some((reached[scale]?, scale))).min() {
+            progress(sample - input.span.start)?;
+            self.hold.advance(sample.saturating_sub(Finder::memory_samples(&self.scales)));
+            match self.jobs[scale].next_within(PATIENCE)? {
+                Next::Pending => {}
+                Next::Finished => reached[scale] = None,
+                Next::Block(part) => {
+                    reached[scale] = Some(part.end);
+                    for (column, spectra) in part.runs {
+                        for (finder, spectrum) in finders.iter_mut().zip(spectra) {
+                            finder.add(scale, column, spectrum, input);
+                        }
+                    }
+                }
+            }
+        }
+        let mut found = Found::default();
+        for (channel, finder) in finders.into_iter().enumerate() {
+            let (bursts, has_more) = finder.finish(input);
+            found.events.extend(bursts.iter().take(most).map(|burst| input.event(channel, burst)));
+            if has_more || bursts.len() > most {
+                found.warning =
+                    Some(format!("a channel has over {most} events, and only the first are listed"));
+            }
+        }
+        found.events.sort_by_key(|event| event.samples.start);
+        Ok(found)
+    }
+}
+
+impl Part {
+    fn of(done: &Done<'_>, by_peak: bool) -> Self {
+        let spectra = |run: usize| {
+            let channels = (0..done.channels()).map(|channel| done.spectra(run, channel));
+            channels.map(|own| Finder::copy_of(if by_peak { own.peak } else { own.sum })).collect()
+        };
+        let whole = done.runs().iter().enumerate().filter(|(_, run)| run.whole);
+        Self {
+            end: done.samples().end,
+            runs: whole.map(|(index, run)| (run.column, spectra(index))).collect(),
+        }
+    }
+}
+
+struct Input {
+    recording: Arc<dyn Recording>,
+    span: Range<u64>,
+}
+
+impl Input {
+    fn event(&self, channel: usize, burst: &Burst) -> Event {
+        let info = self.recording.info();
+        let samples = self.span.start + burst.samples.start..self.span.start + burst.samples.end;
+        let center_hz = info.center_at(samples.start).filter(|_| info.layout.format.iq).unwrap_or(0.0);
+        let [low_hz, high_hz] =
+            [burst.band.start, burst.band.end].map(|edge| center_hz + edge * info.rate_hz);
+        Event {
+            channel,
+            start_s: self.recording.origin_s() + samples.start as f64 / info.rate_hz,
+            end_s: self.recording.origin_s() + samples.end as f64 / info.rate_hz,
+            duration_s: (samples.end - samples.start) as f64 / info.rate_hz,
+            samples,
+            band: Band { low_hz, high_hz },
+            peak_dbfs: power_to_db(burst.peak_power.into()),
+        }
+    }
+}
+
+impl Samples for Input {
+    fn readable(&self) -> Range<u64> {
+        let inside = |sample: u64| sample.clamp(self.span.start, self.span.end) - self.span.start;
+        let held = self.recording.extent().samples;
+        inside(held.start)..inside(held.end)
+    }
+
+    fn read(&self, channel: usize, samples: Range<u64>) -> Option<Vec<f32>> {
+        let (layout, count) =
+            (self.recording.info().layout, samples.end.checked_sub(samples.start)? as usize);
+        let (mut bytes, mut values) =
+            (vec![0; count * layout.stride()], vec![0.0; count * layout.format.parts()]);
+        self.recording.read_at(self.span.start + samples.start, &mut bytes).ok()?;
+        samples::decode_channel(layout, channel, &bytes, &mut values);
+        Some(values)
+    }
+}
