@@ -20,6 +20,8 @@ const WINDOW_RANK: usize = WINDOW_SLABS / 2 + 2;
 const WIDEST_SPREAD: f32 = 4.0;
 /// Below this part of the highest threshold there are only the transform's rounding errors.
 const DYNAMIC_RANGE: f32 = 1e-12;
+/// How far above the usual threshold a burst must be to be found when it fills most of a short input.
+const FILLING_BURST: f32 = 10.0;
 
 pub struct Column {
     pub index: u64,
@@ -61,9 +63,12 @@ impl Background {
         let thresholds = if !self.slabs.is_empty() {
             self.thresholds(WINDOW_RANK, 1.0)
         } else if count >= 3 {
-            // A short input is often cut around a burst, which may then fill most of it.
             self.slabs = self.divided((count / SLAB_PICKS).clamp(1, WINDOW_SLABS));
-            self.thresholds(self.slabs.len() / 3, 1.0 + SLAB_PICKS as f32 / count as f32)
+            // A short input is often cut around a burst, which may then fill most of it.
+            let doubt = 1.0 + SLAB_PICKS as f32 / count as f32;
+            let usual = self.thresholds(self.slabs.len() * 2 / 3, doubt);
+            let quiet = self.thresholds(self.slabs.len() / 4, doubt * FILLING_BURST);
+            usual.into_iter().zip(quiet).map(|(usual, quiet)| usual.min(quiet)).collect()
         } else {
             return None;
         };
@@ -80,13 +85,14 @@ impl Background {
         let [quartiles, mut levels] =
             ranked(&(0..SLAB_PICKS).map(pick).collect_vec(), [SLAB_PICKS / 4, SLAB_PICKS / 2]);
         let (bins, [rounding, rounding_tone]) = (self.scale.bins(), self.scale.rounding());
+        // With no noise to dither it, rounding makes tones that come and go.
+        let undithered_bins = quartiles[..bins].iter().filter(|&&quartile| quartile < 2.0 * rounding).count();
+        let floor = if undithered_bins > bins / 2 { rounding_tone } else { 0.0 };
         let parts = [(0..bins, rounding), (bins..levels.len(), GROUP_BINS as f32 * rounding)];
         for ((part, least), noise) in parts.into_iter().zip(self.scale.noise()) {
             for (level, quartile) in levels[part.clone()].iter_mut().zip(&quartiles[part]) {
                 let median = level.max(least);
                 let excess = (median / (quartile.max(least) * noise.spread)).clamp(1.0, WIDEST_SPREAD);
-                // With no noise to dither it, rounding makes tones that come and go.
-                let floor = if *quartile < 2.0 * least { rounding_tone } else { 0.0 };
                 *level = (median * noise.margin * (excess * excess) * (excess * excess)).max(floor);
             }
         }

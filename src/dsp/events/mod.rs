@@ -26,6 +26,10 @@ use crate::signal::settings::Reduce;
 
 const SHORT: usize = 0;
 const LONG: usize = 1;
+/// A burst that is weaker than another by this ratio, 30 dB, is hidden by it.
+const FAINT: f32 = 1000.0;
+/// A tone is no wider than so many bins.
+const TONE_BINS: f64 = 6.5;
 
 /// The input, read again around each event.
 pub trait Samples {
@@ -49,17 +53,31 @@ impl Burst {
         self.band.start <= band.end && band.start <= self.band.end
     }
 
-    /// Whether two that overlap in time are one: they share frequencies, or they begin and end together, as the
-    /// harmonics of a beep do.
-    fn is_one_with(&self, other: &Self, slack: u64) -> bool {
-        let (a, b) = (&self.samples, &other.samples);
-        self.shares_band(&other.band) || a.start.abs_diff(b.start).max(a.end.abs_diff(b.end)) <= slack
+    /// Whether it is a faint spur or harmonic of `other`, which lasts as long.
+    fn is_echo_of(&self, other: &Self, slack: u64) -> bool {
+        self.peak_power * FAINT < other.peak_power
+            && self.samples.start + slack >= other.samples.start
+            && self.samples.end <= other.samples.end + slack
     }
 
-    fn absorb(&mut self, other: &Self) {
-        self.samples = self.samples.start.min(other.samples.start)..self.samples.end.max(other.samples.end);
-        self.band = self.band.start.min(other.band.start)..self.band.end.max(other.band.end);
-        self.peak_power = self.peak_power.max(other.peak_power);
+    /// Takes in a burst that begins before this one ends, if the two are one: they share frequencies, they begin
+    /// and end together as the harmonics of a beep do, or one is an echo of the other.
+    fn absorb(&mut self, other: &Self, [short, long]: [u64; 2]) -> bool {
+        let (a, b) = (self.samples.clone(), &other.samples);
+        if self.is_echo_of(other, long) {
+            self.clone_from(other);
+        } else if other.is_echo_of(self, long) {
+            return true;
+        } else if self.shares_band(&other.band)
+            || a.start.abs_diff(b.start).max(a.end.abs_diff(b.end)) <= short
+        {
+            self.samples = a.start.min(b.start)..a.end.max(b.end);
+            self.band = self.band.start.min(other.band.start)..self.band.end.max(other.band.end);
+            self.peak_power = self.peak_power.max(other.peak_power);
+        } else {
+            return false;
+        }
+        true
     }
 }
 
@@ -182,7 +200,8 @@ impl Finder {
             let is_all = columns.start * width <= start + reach
                 && end <= columns.end * width + reach
                 && patch.strongest.1 / long.scale.frames() as f32 > burst.peak_power / 4.0;
-            if is_all && end - start >= reach {
+            let is_tone = (burst.band.end - burst.band.start) * (short.scale.fft as f64) < TONE_BINS;
+            if is_all && is_tone && end - start >= reach {
                 burst.band = burst.band.start.max(band.start)..burst.band.end.min(band.end);
             }
         }
@@ -204,23 +223,25 @@ impl Finder {
             ended.iter().for_each(|patch| self.keep(scale, patch, input));
         }
         let [short, long] = self.layers;
-        let slack = short.scale.column_samples as u64;
+        let slack = [short.scale.column_samples as u64, long.scale.fft as u64];
+        let (mut bursts, mut before) = ([short.found, long.found].concat(), usize::MAX);
         // Joining widens a burst, which may then meet one that it didn't before.
-        (joined(joined([short.found, long.found].concat(), slack), slack), self.is_full)
+        while bursts.len() < before {
+            (before, bursts) = (bursts.len(), joined(bursts, slack));
+        }
+        (bursts, self.is_full)
     }
 }
 
-fn joined(mut bursts: Vec<Burst>, slack: u64) -> Vec<Burst> {
+/// `slack` is how far off a time from each scale may be.
+fn joined(mut bursts: Vec<Burst>, slack: [u64; 2]) -> Vec<Burst> {
     bursts.sort_by_key(|burst| burst.samples.start);
     let (mut kept, mut going_on) = (Vec::<Burst>::new(), Vec::<usize>::new());
     for burst in bursts {
-        going_on.retain(|&index| kept[index].samples.end + slack >= burst.samples.start);
-        match going_on.iter().find(|&&index| kept[index].is_one_with(&burst, slack)) {
-            Some(&index) => kept[index].absorb(&burst),
-            None => {
-                going_on.push(kept.len());
-                kept.push(burst);
-            }
+        going_on.retain(|&index| kept[index].samples.end + slack[SHORT] >= burst.samples.start);
+        if !going_on.iter().any(|&index| kept[index].absorb(&burst, slack)) {
+            going_on.push(kept.len());
+            kept.push(burst);
         }
     }
     kept

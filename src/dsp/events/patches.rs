@@ -123,12 +123,22 @@ impl Patches {
 
     fn add_column(&mut self, column: &Column, thresholds: &[f32], sustains: &[f32]) {
         let (bins, values) = (self.scale.bins(), &column.values);
-        let ratio_at = |place: usize| match values.get(place) {
-            Some(&value) if value > sustains[place] => value / thresholds[place],
-            _ => 0.0,
-        };
-        let ratios: Vec<f32> =
-            (0..bins).map(|bin| ratio_at(bin).max(ratio_at(bins + bin / GROUP_BINS))).collect();
+        let ratio_of =
+            |value: f32, place: usize| if value > sustains[place] { value / thresholds[place] } else { 0.0 };
+        let mut ratios: Vec<f32> = (0..bins).map(|bin| ratio_of(values[bin], bin)).collect();
+        for (place, (ratios, values)) in
+            (bins..).zip(ratios.chunks_exact_mut(GROUP_BINS).zip(values.chunks(GROUP_BINS)))
+        {
+            // A group that is raised by some bins alone says nothing of the others.
+            let others =
+                ratios.iter().zip(values).filter(|(ratio, _)| **ratio == 0.0).map(|(_, value)| value);
+            let is_wide =
+                others.clone().sum::<f32>() * GROUP_BINS as f32 > sustains[place] * others.count() as f32;
+            let group = ratio_of(column.values[place], place);
+            for ratio in ratios.iter_mut().filter(|ratio| is_wide || **ratio > 0.0) {
+                *ratio = ratio.max(group);
+            }
+        }
         let raised: Vec<usize> = (0..bins).filter(|&bin| ratios[bin] > 0.0).collect();
         for run in raised.chunk_by(|bin, next| next - bin <= NEAR_BINS) {
             let patch = self.patch_at(&(run[0]..run[run.len() - 1] + 1), column.index);
