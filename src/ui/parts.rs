@@ -14,8 +14,9 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::zoom::Zooming::default()),
         // The limit line, which is drawn over all traces.
         Box::new(super::mask::MaskPart::default()),
-        Box::new(super::selection::Selecting),
+        // Events come first, so that their list stays in place when a click on it makes a selection.
         Box::new(super::events::Events::default()),
+        Box::new(super::selection::Selecting),
         Box::new(super::remembered::Remembering::default()),
         Box::new(super::exports::Exports::default()),
         Box::new(super::sharing::Sharing::default()),

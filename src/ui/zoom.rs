@@ -81,7 +81,7 @@ impl Zooming {
         let fft = FftSize::at_least(((frame_s * zoom.span_hz) as usize).max(LEAST_FFT).min(before.fft.get()));
         let hop = analysis.hop.filter(|_| fft == analysis.fft);
         *analysis = Analysis { zoom: Some(zoom), fft, hop, ..*analysis };
-        (cx.selection, cx.settings.view.frequencies) = (None, None);
+        (cx.selection, cx.settings.view.selection, cx.settings.view.frequencies) = (None, None, None);
     }
 
     fn leave(&mut self, cx: &mut Workspace) {
@@ -105,7 +105,10 @@ impl Zooming {
         let Some((zoom, info)) = cx.session.zoom().zip(cx.info()) else { return };
         let bin = format_si(info.rate_hz / cx.settings.analysis.fft.get() as f64, "Hz");
         widgets::banner(ui, Colors::of(ui).accent, |ui| {
-            if ui.button("Leave the zoom").on_hover_text("Analyse all frequencies again (Shift+Z)").clicked()
+            if ui
+                .add(Button::new("Leave the zoom").selected(true))
+                .on_hover_text("Analyse all frequencies again (Shift+Z)")
+                .clicked()
             {
                 self.leave(cx);
             }

@@ -26,7 +26,7 @@ fn a_selected_band_offers_the_zoom_and_the_way_back_restores_the_view() {
     assert_near(plot.y[1], 10000.0, 100.0);
     assert_near(plot.x[0], 1.0, 0.001);
     assert_near(plot.x[1], 3.0, 0.001);
-    assert!(window.cx().info().unwrap().rate_hz <= 8000.0);
+    assert!(window.cx().info().unwrap().rate_hz <= 8000.0 && window.cx().selection.is_none());
     assert_near(window.cx().spectrum().unwrap().rms_dbfs(0, None).unwrap(), -20.0, 0.05);
 
     window.click("Leave the zoom");
