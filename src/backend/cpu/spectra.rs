@@ -124,14 +124,16 @@ impl Kernel for Reducing<'_> {
             Totals::<S> { peak, sum, min: &mut rest[..plane * usize::from(self.reductions.min)] };
         let mut transformed = 0..0;
         ring.filled = 0;
-        for (run, values) in self.runs.zip(self.values.chunks_mut(self.run_values)) {
+        for (mut run, values) in self.runs.zip(self.values.chunks_mut(self.run_values)) {
             totals.clear(simd);
-            for frame in run {
-                if frame >= transformed.end {
-                    transformed = frame..frame + batch;
+            while !run.is_empty() {
+                if run.start >= transformed.end {
+                    transformed = run.start..run.start + batch;
                     fft.transform::<S, L>(simd, ring.frames(self.channel, transform, transformed.clone()));
                 }
-                fft.add(simd, frame - transformed.start, &mut totals);
+                let end = run.end.min(transformed.end);
+                fft.add(simd, run.start - transformed.start..end - transformed.start, &mut totals);
+                run.start = end;
             }
             let mut outs = values.chunks_mut(*bins);
             for plane in [&*totals.peak, totals.sum, totals.min] {

@@ -1,5 +1,7 @@
 //! Small frames, one in each lane.
 
+use std::ops::Range;
+
 use super::butterflies::Complex;
 use super::passes::{Passes, Turns};
 use super::{Frames, Totals};
@@ -57,9 +59,9 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub fn add<S: Lanes>(&self, simd: S, frame: usize, totals: &mut Totals<'_, S>) {
+    pub fn add<S: Lanes>(&self, simd: S, frames: Range<usize>, totals: &mut Totals<'_, S>) {
         for (place, square) in self.powers.vectors::<S>().chunks_exact(S::F32_LANES).enumerate() {
-            totals.add(simd, place, square[frame]);
+            totals.add(simd, place, &square[frames.clone()]);
         }
     }
 }

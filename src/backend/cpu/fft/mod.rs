@@ -9,6 +9,8 @@ mod butterflies;
 mod passes;
 mod single;
 
+use std::ops::Range;
+
 use pulp::Simd;
 
 use self::batch::Batch;
@@ -66,16 +68,23 @@ impl<S: Simd> Totals<'_, S> {
         self.sum.is_empty() && self.min.is_empty()
     }
 
+    /// Takes the powers of consecutive frames at one place.
     #[inline(always)]
-    fn add(&mut self, simd: S, place: usize, power: S::f32s) {
+    fn add(&mut self, simd: S, place: usize, powers: &[S::f32s]) {
         if let Some(peak) = self.peak.get_mut(place) {
-            *peak = simd.max_f32s(*peak, power);
+            for &power in powers {
+                *peak = simd.max_f32s(*peak, power);
+            }
         }
         if let Some(sum) = self.sum.get_mut(place) {
-            *sum = simd.add_f32s(*sum, power);
+            for &power in powers {
+                *sum = simd.add_f32s(*sum, power);
+            }
         }
         if let Some(min) = self.min.get_mut(place) {
-            *min = simd.min_f32s(*min, power);
+            for &power in powers {
+                *min = simd.min_f32s(*min, power);
+            }
         }
     }
 }
@@ -123,21 +132,21 @@ impl Fft {
         }
     }
 
-    /// Adds the powers of one of the frames that were transformed last.
+    /// Adds the powers of some of the frames that were transformed last.
     #[inline(always)]
-    pub fn add<S: Lanes>(&self, simd: S, frame: usize, totals: &mut Totals<'_, S>) {
+    pub fn add<S: Lanes>(&self, simd: S, frames: Range<usize>, totals: &mut Totals<'_, S>) {
         // The usual case gets a loop of its own, from which the tests for the other planes vanish.
         if totals.has_only_peaks() {
-            self.add_to(simd, frame, Totals { peak: totals.peak, sum: &mut [], min: &mut [] });
+            self.add_to(simd, frames, Totals { peak: totals.peak, sum: &mut [], min: &mut [] });
         } else {
-            self.add_to(simd, frame, Totals { peak: totals.peak, sum: totals.sum, min: totals.min });
+            self.add_to(simd, frames, Totals { peak: totals.peak, sum: totals.sum, min: totals.min });
         }
     }
 
     #[inline(always)]
-    fn add_to<S: Lanes>(&self, simd: S, frame: usize, mut totals: Totals<'_, S>) {
+    fn add_to<S: Lanes>(&self, simd: S, frames: Range<usize>, mut totals: Totals<'_, S>) {
         match &self.way {
-            Way::Batch(batch) => batch.add(simd, frame, &mut totals),
+            Way::Batch(batch) => batch.add(simd, frames, &mut totals),
             Way::Single(single) => single.add(simd, &mut totals),
         }
     }

@@ -70,7 +70,7 @@ impl Single {
         let points = self.passes.points::<S>();
         if self.unfolding.is_empty() {
             for (place, &point) in points.iter().enumerate() {
-                totals.add(simd, place, Complex::new(simd, point).power());
+                totals.add(simd, place, &[Complex::new(simd, point).power()]);
             }
             return;
         }
@@ -79,12 +79,12 @@ impl Single {
         for (place, ((&point, &high), &turn)) in lower.iter().zip(upper.iter().rev()).zip(turns).enumerate() {
             let mirror = Complex::new(simd, [simd.mirror(high[0], next[0]), simd.mirror(high[1], next[1])]);
             let powers = Complex::new(simd, point).unfolded_powers(mirror, Complex::new(simd, turn));
-            totals.add(simd, place, powers[0]);
-            totals.add(simd, lower.len() + place, powers[1]);
+            totals.add(simd, place, &powers[..1]);
+            totals.add(simd, lower.len() + place, &powers[1..]);
             next = high;
         }
         let middle = Complex::new(simd, next);
-        totals.add(simd, points.len(), (middle + middle).power());
+        totals.add(simd, points.len(), &[(middle + middle).power()]);
     }
 }
 
