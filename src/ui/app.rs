@@ -20,6 +20,8 @@ use crate::signal::settings::{Analysis, Bounded, PipelineSettings, Plots, Settin
 const FOLLOW_LAG_S: f64 = 0.04;
 /// How often the window looks at an input that grows while nothing in sight depends on it.
 const GROWTH_POLL_S: f32 = 0.25;
+/// How often a long job's columns are shown. More frames would only take the processor from it.
+const PROGRESS_POLL_S: f32 = 0.06;
 
 pub struct App {
     pub cx: Workspace,
@@ -146,6 +148,9 @@ impl App {
             }
         }
         if !cx.still {
+            if cx.views.is_working() && !cx.nav.following {
+                cx.ctx.request_repaint_after_secs(PROGRESS_POLL_S);
+            }
             self.bars.keys(cx, &mut self.stack.gestures.tool);
         }
         self.parts.iter_mut().for_each(|part| part.update(cx));
@@ -163,6 +168,7 @@ impl App {
                 for (ui, tab) in columns.iter_mut().zip(Tab::iter()) {
                     ui.vertical_centered_justified(|ui| {
                         ui.selectable_value(&mut self.cx.layout.tab, tab, tab.to_string())
+                            .on_hover_text(tab.contents())
                     });
                 }
             });

@@ -3,7 +3,13 @@
 use egui::{Context, Event, Grid, Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, ScrollArea, Ui};
 use itertools::Itertools;
 
-const POINTER: [(&str, &str); 10] = [
+use super::theme::Colors;
+
+const COLUMN_WIDTH: f32 = 440.0;
+/// What the list leaves free of the window, with the room for its heading.
+const MARGINS: egui::Vec2 = egui::vec2(40.0, 90.0);
+
+const POINTER: [(&str, &str); 11] = [
     ("Wheel", "Zoom at the pointer"),
     ("Ctrl+Wheel", "Zoom the vertical axis"),
     ("Shift+Wheel", "Pan"),
@@ -11,6 +17,7 @@ const POINTER: [(&str, &str); 10] = [
     ("Drag", "Pan, or use the chosen tool"),
     ("Shift+Drag", "Select"),
     ("Right drag", "Zoom to a box"),
+    ("Click", "Move the playhead"),
     ("Right click", "More for this place"),
     ("Double click", "Fit the plot or axis"),
     ("Tab", "Go from control to control"),
@@ -56,35 +63,50 @@ impl Keys {
             return;
         }
         let by_help = self.listed.iter().chunk_by(|(_, help)| *help);
-        let keys = by_help
-            .into_iter()
-            .map(|(help, group)| (group.map(|(shortcut, _)| ctx.format_shortcut(shortcut)).join("  "), help));
+        let keys =
+            by_help.into_iter().map(|(help, group)| (group.map(|(keys, _)| name(keys)).join("   "), help));
         let lines =
             POINTER.iter().map(|(action, help)| (action.to_string(), *help)).chain(keys).collect_vec();
+        let room = ctx.content_rect().size() - MARGINS;
+        let columns = ((room.x / COLUMN_WIDTH) as usize).clamp(1, 2);
         let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
-            ui.heading("Pointer and keys");
-            ui.add_space(6.0);
-            ScrollArea::both().max_height(ctx.content_rect().height() - 140.0).show(ui, |ui| {
-                ui.horizontal_top(|ui| {
-                    for (index, column) in lines.chunks(lines.len().div_ceil(2)).enumerate() {
-                        table(ui, index, column);
-                    }
+            ui.set_width((columns as f32 * COLUMN_WIDTH).min(room.x).max(1.0));
+            let close = |ui: &mut Ui| ui.button("Close").on_hover_text("Escape does so too").clicked();
+            let (_, is_closed) = egui::Sides::new().show(ui, |ui| ui.heading("Pointer and keys"), close);
+            ui.separator();
+            ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+                ui.columns(columns, |columns| {
+                    let shares = lines.chunks(lines.len().div_ceil(columns.len()));
+                    columns
+                        .iter_mut()
+                        .zip(shares)
+                        .enumerate()
+                        .for_each(|(index, (ui, lines))| table(ui, index, lines));
                 });
             });
-            ui.add_space(6.0);
-            ui.button("Close").clicked()
+            is_closed
         });
         self.help_is_open = !(modal.inner || modal.should_close());
     }
 }
 
+/// As it is printed on a keyboard.
+fn name(KeyboardShortcut { modifiers, logical_key: key }: &KeyboardShortcut) -> String {
+    let held = [(modifiers.command, "Ctrl"), (modifiers.alt, "Alt"), (modifiers.shift, "Shift")];
+    let own = if *key == Key::Minus {
+        "-"
+    } else {
+        Some(key.symbol_or_name()).filter(|own| own.is_ascii()).unwrap_or(key.name())
+    };
+    held.into_iter().filter_map(|(is_held, name)| is_held.then_some(name)).chain([own]).join("+")
+}
+
 fn table(ui: &mut Ui, index: usize, lines: &[(String, &str)]) {
     Grid::new(("keys", index)).spacing([14.0, 3.0]).min_row_height(16.0).show(ui, |ui| {
         for (keys, help) in lines {
-            ui.label(RichText::new(keys).strong());
+            ui.label(RichText::new(keys).color(Colors::of(ui).accent));
             ui.label(*help);
             ui.end_row();
         }
     });
-    ui.add_space(16.0);
 }

@@ -61,13 +61,20 @@ pub enum Place {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumIter, Serialize, Deserialize)]
 pub enum Tab {
-    /// Analysis, display and pipeline.
     #[default]
     Setup,
-    /// What the input is, and its own controls.
     Source,
-    /// Traces, markers, measurements and the mask.
     Measure,
-    /// The selection, events and notes.
     Marks,
+}
+
+impl Tab {
+    pub fn contents(self) -> &'static str {
+        match self {
+            Self::Setup => "Analysis, display and pipeline",
+            Self::Source => "What the input is, and its own controls",
+            Self::Measure => "Traces, markers, measurements and the mask",
+            Self::Marks => "The selection, events and notes",
+        }
+    }
 }

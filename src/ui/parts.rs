@@ -19,7 +19,6 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::selection::Selecting),
         Box::new(super::remembered::Remembering::default()),
         Box::new(super::exports::Exports::default()),
-        Box::new(super::sharing::Sharing::default()),
         // Live inputs, the generator and playback.
         Box::new(super::live::Transport::default()),
         Box::new(super::live::GeneratorPanel::default()),
@@ -27,5 +26,7 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::live::Radio::default()),
         Box::new(super::live::LoopBack::default()),
         Box::new(super::tuning::Lab::default()),
+        // Its items end both menus.
+        Box::new(super::sharing::Sharing::default()),
     ]
 }

@@ -12,6 +12,7 @@ use crate::signal::units::{FLOOR_DB, format_si};
 const OVERLAPS: [usize; 5] = [2, 4, 8, 16, 32];
 /// A Kaiser window with sidelobes near -90 dB.
 const KAISER_BETA: f64 = 12.0;
+const FIT_WIDTH: f32 = 32.0;
 
 pub struct Setup;
 
@@ -90,7 +91,10 @@ fn display(ui: &mut Ui, cx: &mut Workspace) {
         let tip = "Linear spaces harmonics evenly; log spaces octaves evenly; mel follows the ear";
         switch(ui, "Frequency", tip, &mut display.scale, Scale::iter(), title);
     }
-    levels(ui, &mut display.db_range);
+    if levels(ui, &mut display.db_range) {
+        super::plots::gestures::fit_levels(cx);
+    }
+    let display = &mut cx.settings.display;
     choice(
         ui,
         "Colour map",
@@ -126,20 +130,30 @@ fn display(ui: &mut Ui, cx: &mut Workspace) {
     channels(ui, cx);
 }
 
-fn levels(ui: &mut Ui, range: &mut DbRange) {
-    let DbRange { mut low_db, mut high_db } = *range;
-    let tip = "The levels at the ends of the colour bar and the spectrum. A narrow range shows more contrast";
+/// Returns whether they are to be fitted to the signal.
+fn levels(ui: &mut Ui, range: &mut DbRange) -> bool {
+    let (DbRange { mut low_db, mut high_db }, mut fits) = (*range, false);
+    let tip = "The levels at the ends of the colour bar and the spectrum. A narrow range shows more contrast; \
+               Fit sets it from the signal (A)";
     row(ui, "Levels", tip, |ui| {
-        let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, ui.spacing().interact_size.y];
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let height = ui.spacing().interact_size.y;
+        let size = [((ui.available_width() - FIT_WIDTH) / 2.0 - 2.0).floor(), height];
         let mut end = |name, db, within| {
             let value =
                 DragValue::new(db).range(within).clamp_existing_to_range(false).speed(0.5).max_decimals(1);
+            let value = value.custom_formatter(|db, _| ((10.0 * db).round() / 10.0).to_string());
             ui.add_sized(size, value.suffix(" dB").update_while_editing(false)).accessible_name(name)
         };
-        end("Lowest level", &mut low_db, FLOOR_DB..=range.high_db - 1.0)
-            | end("Highest level", &mut high_db, range.low_db + 1.0..=-FLOOR_DB)
+        let ends = end("Lowest level", &mut low_db, FLOOR_DB..=range.high_db - 1.0)
+            | end("Highest level", &mut high_db, range.low_db + 1.0..=-FLOOR_DB);
+        let fit =
+            ui.add_sized([FIT_WIDTH, height], egui::Button::new("Fit")).accessible_name("Fit the levels");
+        fits = fit.clicked();
+        ends | fit
     });
     *range = DbRange::new(low_db, high_db).unwrap_or(*range);
+    fits
 }
 
 fn channels(ui: &mut Ui, cx: &mut Workspace) {

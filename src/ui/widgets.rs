@@ -81,13 +81,15 @@ pub fn switch<T: PartialEq + Clone>(
     row(ui, label, tip, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         let width = ((ui.available_width() + 2.0) / options.len() as f32 - 2.0).floor();
-        for option in options {
-            let button = Button::new(name(&option)).selected(option == *value);
-            if ui.add_sized([width, ui.spacing().interact_size.y], button).on_hover_text(tip).clicked() {
+        let button = |option: T| {
+            let button = Button::new(name(&option)).selected(option == before);
+            let response = ui.add_sized([width, ui.spacing().interact_size.y], button);
+            if response.clicked() {
                 *value = option;
             }
-        }
-        ui.allocate_response(vec2(0.0, 0.0), egui::Sense::hover())
+            response
+        };
+        options.into_iter().map(button).reduce(|all, one| all | one).unwrap_or_else(|| ui.response())
     });
     *value != before
 }

@@ -92,7 +92,8 @@ fn a_failure_says_where_and_by_how_much_draws_it_and_leaves_the_golden_picture_a
     let mut reader = ::png::Decoder::new(file).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();
-    let ringed = pixels.chunks(3).filter(|pixel| pixel[1].saturating_sub(pixel[0].max(pixel[2])) > 40).count();
+    let ringed =
+        pixels.chunks(3).filter(|pixel| pixel[1].saturating_sub(pixel[0].max(pixel[2])) > 40).count();
     assert!(ringed > 3000, "{ringed} pixels of rings");
     assert_eq!(std::fs::read(folder.path("golden.png")).unwrap(), golden);
 }

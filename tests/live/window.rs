@@ -49,6 +49,51 @@ fn with_no_sound_card_the_picture_plays_seeks_loops_and_pauses() {
 }
 
 #[test]
+fn playing_starts_at_a_new_selection_or_else_in_sight() {
+    isolated(1, || {
+        let mut window = Window::showing(recording("s16", 1, &sine(440.0, 0.5, 600 * 48000)).0);
+        let place = window.place(Plots::Waveform, 20.0, 0.0);
+        window.click_at(place);
+        let [from, to] = [200.0, 300.0].map(|time_s| window.place(Plots::Waveform, time_s, 0.0));
+        window.drag(from, to, PointerButton::Primary, Modifiers::SHIFT);
+        window.press(Key::Space);
+        assert!((199.0..260.0).contains(&playhead_s(&mut window)));
+        for key in [Key::Space, Key::Escape, Key::Plus, Key::Plus, Key::End, Key::Space] {
+            window.press(key);
+        }
+        assert!((449.0..510.0).contains(&playhead_s(&mut window)));
+    });
+}
+
+#[cfg(feature = "audio")]
+#[test]
+fn a_selected_station_is_heard_in_the_chosen_mode_and_at_the_chosen_speed() {
+    isolated(1, || {
+        let server = crate::sound_server::Server::start();
+        let mut window = Window::opening("gen:am:-40k:700+fm:60k:1100:3k,rate=250k,iq");
+        let ear = server.listen();
+        let hears = |window: &mut Window, hz: f64| {
+            window.until(&format!("{hz} Hz is heard"), |_| {
+                let heard = ear.heard();
+                crate::amplitude(&heard[heard.len().saturating_sub(4800)..], hz / RATE) > 0.02
+            })
+        };
+        window.click("Marks");
+        window.until("there is something to select", |window| window.cx().nav.whole().end > 1000);
+        window.click("Select all in sight");
+        window.type_into("Frequencies", "-45k:-35k");
+        window.click("▶ Play");
+        hears(&mut window, 700.0);
+        window.type_into("Frequencies", "52k:68k");
+        window.click("Listen 1×");
+        window.click("FM");
+        hears(&mut window, 1100.0);
+        window.press(Key::OpenBracket);
+        hears(&mut window, 550.0);
+    });
+}
+
+#[test]
 fn the_generator_is_edited_in_its_panel_and_a_wrong_value_leaves_it_running() {
     let mut window = Window::empty();
     window.click("Open");

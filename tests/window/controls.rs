@@ -35,6 +35,46 @@ fn the_display_controls_change_the_axes() {
 }
 
 #[test]
+fn the_levels_can_be_fitted_from_under_the_noise_to_over_the_tone() {
+    let mut window = tone();
+    window.click("Fit the levels");
+    // Noise of -80 dBFS reads -105.3 dBFS in a bin of this transform, and the tone -20.
+    assert_eq!(window.plot(Plots::Spectrum).y, [-120.0, -15.0]);
+}
+
+#[test]
+fn channels_are_drawn_apart_under_the_numbers_that_commands_give_them() {
+    let frames = sine(3000.0, 0.5, 48_000).into_iter().flat_map(|value| [0.0, 0.0, value]);
+    let mut window = Window::showing(recording("s16", 3, &Vec::from_iter(frames)).0);
+    window.type_into("Channels in sight", "1");
+    window.type_into("First channel", "2");
+    assert_eq!(
+        (window.plot(Plots::Spectrogram).channel, window.cx().channel_name(2)),
+        (2, "Channel 2".into())
+    );
+    assert_eq!(window.cx().spectrum().unwrap().channels[0].levels.max[0], 0.5);
+}
+
+#[test]
+fn a_dropped_file_opens() {
+    #[derive(Debug)]
+    struct Dropped(std::path::PathBuf);
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &std::path::Path {
+            &self.0
+        }
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            Err("a recording is read by its path".into())
+        }
+    }
+    let (folder, mut window) = (crate::common::program::Folder::new(), tone());
+    crate::common::signals::write_wav(&folder.path("a.wav"), "s16", 1, &sine(440.0, 0.5, 24_000));
+    window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(folder.path("a.wav"))));
+    window.settle();
+    assert_eq!(window.plot(Plots::Waveform).x, [0.0, 0.5]);
+}
+
+#[test]
 fn a_typed_value_has_the_checks_of_its_flag() {
     let mut window = tone();
     window.type_into("Band", "5k:1k");

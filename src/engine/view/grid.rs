@@ -190,6 +190,7 @@ fn fill(order: &Order, runner: &Runner, outbox: &Mutex<Delivered>, cancel: &Canc
     }
     let (subject, span) = (&order.plan.subject, order.span());
     let (mut kept, mut shown_at) = (Vec::new(), Instant::now());
+    let mut is_first = true;
     let sums = order.run(&runner.pipeline, cancel, |columns, sums| {
         if runner.watched && order.with_spectrum && shown_at.elapsed() > SPECTRUM_INTERVAL {
             outbox.lock().spectrum = Some(Arc::new(sums.spectrum(subject, &span)));
@@ -198,7 +199,9 @@ fn fill(order: &Order, runner: &Runner, outbox: &Mutex<Delivered>, cancel: &Canc
         if entry.is_some() {
             kept.extend_from_slice(&columns);
         }
-        let has_news = !columns.is_empty();
+        // Whoever watches a job that ends by itself looks in now and then.
+        let has_news =
+            !columns.is_empty() && (order.priority == Priority::Live || std::mem::take(&mut is_first));
         outbox.lock().columns.extend(columns);
         if runner.watched && has_news {
             (runner.wake)();

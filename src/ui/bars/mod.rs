@@ -62,6 +62,9 @@ impl Bars {
         if cx.key(NONE, Key::Backspace, "Go back to the last view") {
             History::go_back(cx);
         }
+        if cx.key(NONE, Key::A, "Fit the levels to the signal") {
+            gestures::fit_levels(cx);
+        }
         self.go_to |= cx.key(NONE, Key::G, "Type a time to go to");
         for (key, own) in [Key::H, Key::S, Key::B].into_iter().zip(Tool::iter()) {
             if cx.key(NONE, key, "Drag to pan, to select, or to zoom to a box") {
@@ -89,12 +92,16 @@ impl Bars {
 
     pub fn top(&mut self, ui: &mut Ui, cx: &mut Workspace, parts: &mut [Box<dyn Part>]) {
         ui.horizontal(|ui| {
-            for (name, place) in [("Open", Place::OpenMenu), ("Save", Place::SaveMenu)] {
+            for (name, place, tip) in [
+                ("Open", Place::OpenMenu, "A file, a sound card, a radio or the generator"),
+                ("Save", Place::SaveMenu, "Samples, numbers, the picture or the settings"),
+            ] {
                 let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-                MenuButton::new(name).config(config).ui(ui, |ui| {
+                let (button, _) = MenuButton::new(name).config(config).ui(ui, |ui| {
                     ui.set_min_width(250.0);
                     parts.iter_mut().for_each(|part| part.ui(place, ui, cx));
                 });
+                button.on_hover_text(tip);
             }
             ui.separator();
             parts.iter_mut().for_each(|part| part.ui(Place::TopBar, ui, cx));
@@ -149,7 +156,11 @@ fn input_name(ui: &mut Ui, cx: &Workspace) {
     } else if let Some(info) = cx.session.source().map(|source| source.info()) {
         ui.add(Label::new(RichText::new(&info.name).strong()).truncate());
         if ui.available_width() > 60.0 {
-            ui.add(Label::new(RichText::new(describe(info)).weak()).truncate());
+            let length = cx.info().filter(|_| !info.live).map_or(String::new(), |shown| {
+                let seconds = cx.nav.whole().end as f64 / shown.rate_hz;
+                format!(" · {}", format_time(seconds, (seconds / 100.0).min(1.0)))
+            });
+            ui.add(Label::new(RichText::new(describe(info) + &length).weak()).truncate());
         }
     }
 }

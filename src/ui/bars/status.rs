@@ -61,8 +61,7 @@ impl Status {
                     Some((samples / (now - then).as_secs_f64(), latency.as_secs_f64() / blocks as f64));
             }
         }
-        // The clock doesn't run while the window is idle.
-        self.since = is_busy.then_some((now, counters));
+        self.since = Some((now, counters));
     }
 }
 
@@ -92,20 +91,29 @@ fn back_end(ui: &mut Ui, cx: &Workspace) {
     );
 }
 
-fn input_state(ui: &mut Ui, cx: &Workspace) {
+fn input_state(ui: &mut Ui, cx: &mut Workspace) {
     let Some(source) = cx.session.source() else { return };
     let (colors, extent) = (Colors::of(ui), source.extent());
     let tip = "Samples that the input lost. They are marked in red on the plots";
     match dropped_samples(&**source, &(0..extent.samples.end)) {
         0 => figure(ui, "Dropped", "0", 0.0, tip),
-        dropped => drop(ui.colored_label(colors.error, format!("Dropped {dropped}")).on_hover_text(tip)),
+        dropped => drop(
+            ui.colored_label(
+                colors.error,
+                format!("Dropped {dropped} ({})", format_si(dropped as f64 / source.info().rate_hz, "s")),
+            )
+            .on_hover_text(tip),
+        ),
     }
     let mut warnings = source.warnings();
     warnings.extend(cx.settings.analysis.warning());
     if !warnings.is_empty() {
         let text =
             if warnings.len() == 1 { "1 warning".into() } else { format!("{} warnings", warnings.len()) };
-        ui.colored_label(colors.warning, text).on_hover_text(warnings.join("\n"));
+        let button = egui::Button::new(RichText::new(text).color(colors.warning)).frame(false);
+        if ui.add(button).on_hover_text(warnings.join("\n")).clicked() {
+            warnings.into_iter().for_each(|warning| cx.inform(warning));
+        }
     }
 }
 

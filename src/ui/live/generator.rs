@@ -56,7 +56,7 @@ impl GeneratorPanel {
             .map_or(Spec { options: options_of(info), ..open }, |(spec, _)| spec.clone());
         let mut spec = before.clone();
         edit_signals(ui, &mut spec.signals, info.rate_hz);
-        ui.add_space(4.0);
+        ui.separator();
         edit_sampling(ui, &mut spec.options);
         if let Some((_, why)) = &self.refused {
             widgets::problem(ui, why);
@@ -91,10 +91,10 @@ pub fn edit_signals(ui: &mut Ui, signals: &mut Vec<Signal>, rate_hz: f64) {
         index += 1;
         let rows = ui.push_id(index, |ui| {
             edit_signal(ui, &format!("Signal {index}"), signal, rate_hz);
-            let remove = Button::new(format!("Remove signal {index}")).small();
+            let remove = |ui: &mut Ui| ui.button("Remove").accessible_name(format!("Remove signal {index}"));
             let is_removed =
-                count > 1 && ui.add(remove).on_hover_text("Take this signal out of the sum").clicked();
-            ui.add_space(4.0);
+                count > 1 && widgets::row(ui, "", "Take this signal out of the sum", remove).clicked();
+            ui.add_space(6.0);
             !is_removed
         });
         rows.inner

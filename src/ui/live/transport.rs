@@ -33,6 +33,8 @@ pub struct Transport {
     playback: Option<Playback>,
     /// Where playing is or would start, in the input's samples.
     cursor: Option<u64>,
+    /// Where the selection began a frame ago. A new one is played from its start.
+    selected: Option<u64>,
     /// Why nothing is heard.
     notice: Option<String>,
     /// The input that all this is about.
@@ -49,6 +51,7 @@ impl Default for Transport {
             devices: DeviceList::default(),
             playback: None,
             cursor: None,
+            selected: None,
             notice: None,
             source: None,
         }
@@ -65,13 +68,15 @@ impl Part for Transport {
         }
         self.keys(cx);
         self.read_selection(cx, &*source);
+        let selected = cx.selection.as_ref().map(|selection| selection.span.start);
         if let Some(playback) = &self.playback {
             playback.listen(self.listening.clone());
             self.follow(cx);
             cx.ctx.request_repaint_after_secs(FRAME_S);
-        } else if cx.nav.following {
+        } else if cx.nav.following || selected.is_some_and(|start| Some(start) != self.selected) {
             self.cursor = None;
         }
+        self.selected = selected;
         cx.playhead = self.shown_cursor(cx).filter(|_| self.playback.is_some());
     }
 
@@ -185,6 +190,8 @@ impl Transport {
 
     fn play_or_pause(&mut self, cx: &mut Workspace) {
         if self.playback.take().is_none() {
+            let in_sight = self.shown_cursor(cx).filter(|sample| cx.nav.span().contains(sample));
+            self.cursor = in_sight.and(self.cursor);
             self.play(cx);
         }
         cx.ctx.request_repaint();

@@ -6,7 +6,9 @@ use egui::{CursorIcon, Id, Key, Modifiers, PointerButton, Rect, Response, Sense,
 use strum::{Display, EnumIter};
 
 use super::marks;
+use crate::dsp::pixels::strongest;
 use crate::signal::settings::{Band, Bounded, DbRange, Plots};
+use crate::signal::units::power_to_db;
 use crate::ui::axes::BOTTOM_HEIGHT;
 use crate::ui::{Part, Place, Plot, Selection, Workspace};
 
@@ -17,6 +19,8 @@ const THINNEST_BOX: f32 = 6.0;
 /// How far an arrow key pans, as a part of the axis.
 const STEP: f64 = 0.2;
 const RULER_WIDTH: f32 = 50.0;
+/// Below this there is only the rounding of the transform.
+const WIDEST_FITTED_DB: f64 = 160.0;
 
 /// What a drag with the main button does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumIter)]
@@ -229,6 +233,22 @@ pub fn zoom_to(cx: &mut Workspace, samples: Option<Range<u64>>, band: Option<Ban
 pub fn fit(cx: &mut Workspace) {
     Quantity::Time.fit(cx);
     Quantity::Frequency.fit(cx);
+}
+
+/// Sets the range of levels from a little under the noise to a little over the strongest bin.
+pub fn fit_levels(cx: &mut Workspace) {
+    let Some(channels) = cx.spectrum().map(|spectrum| &spectrum.channels).filter(|all| !all.is_empty())
+    else {
+        return;
+    };
+    let mut means: Vec<f32> = channels.iter().flat_map(|own| own.mean.iter().copied()).collect();
+    let quiet = means.len() / 4;
+    let noise_db = power_to_db((*means.select_nth_unstable_by(quiet, f32::total_cmp).1).into());
+    let peak_db = power_to_db(channels.iter().map(|own| strongest(&own.peak)).fold(0.0, f32::max).into());
+    let high_db = 5.0 * (peak_db / 5.0 + 0.5).ceil();
+    let low_db = (5.0 * (noise_db / 5.0 - 2.0).floor()).max(high_db - WIDEST_FITTED_DB);
+    let range = &mut cx.settings.display.db_range;
+    *range = DbRange::new(low_db, high_db).unwrap_or(*range);
 }
 
 pub(super) fn time_ruler(ui: &Ui, cx: &mut Workspace, plot: &Plot) {

@@ -88,31 +88,19 @@ pub fn outline(ui: &Ui, plot: &Plot, area: Rect) {
     );
 }
 
-/// Nothing covers a spectrogram, so where it is alone its channels are named beside it.
+/// A name could hide a click, so on a plot of time it stands beside the data. Where it doesn't fit, its number does.
 pub fn channel_name(ui: &Ui, plot: &Plot, cx: &Workspace) {
     if cx.info().is_none_or(|info| info.layout.channels == 1) {
         return;
     }
-    let colors = Colors::of(ui);
-    let name = cx.channel_name(plot.channel);
-    let number = plot.channel.to_string();
-    match plot.kind {
-        Plots::Spectrogram => {
-            let fits = name.chars().count() as f32 * 7.0 < plot.rect.height();
-            crate::ui::axes::caption(
-                ui,
-                plot.rect,
-                ui.max_rect().left() + 9.0,
-                if fits { &name } else { &number },
-            );
-        }
-        Plots::Waveform if plot.rect.height() < 30.0 => {
-            let (place, font) = (plot.rect.left_center() - vec2(7.0, 0.0), crate::ui::theme::plot_font());
-            ui.painter().text(place, Align2::RIGHT_CENTER, number, font, colors.weak);
-        }
-        _ => {
-            plot.tag(ui, plot.rect.right_top() + vec2(-3.0, 3.0), Align2::RIGHT_TOP, name, colors.weak);
-        }
+    let (name, color, x) = (cx.channel_name(plot.channel), Colors::of(ui).weak, ui.max_rect().left() + 9.0);
+    if !plot.shows_time() {
+        plot.tag(ui, plot.rect.right_top() + vec2(-3.0, 3.0), Align2::RIGHT_TOP, name, color);
+    } else if name.chars().count() as f32 * 7.0 < plot.rect.height() {
+        crate::ui::axes::caption(ui, plot.rect, x, &name);
+    } else {
+        let (place, font) = (pos2(x - 3.0, plot.rect.center().y), crate::ui::theme::plot_font());
+        ui.painter().text(place, Align2::LEFT_CENTER, plot.channel, font, color);
     }
 }
 

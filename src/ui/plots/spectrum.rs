@@ -34,9 +34,10 @@ pub fn traces(ui: &Ui, cx: &mut Workspace, parts: &mut [Box<dyn Part>]) -> Trace
             }
         }
     }
-    let caption = match cx.selection {
+    let caption = match &cx.selection {
         _ if cx.playhead.is_some() => "Playing",
-        Some(_) => "Selection",
+        Some(selected) if cx.spectrum().is_some_and(|spectrum| spectrum.span == selected.span) => "Selection",
+        Some(_) => "Reading the selection…",
         None => "",
     };
     let mut traces = Traces { curves, unit: "dBFS".into(), offset_db: 0.0, caption: caption.into() };

@@ -45,6 +45,9 @@ pub fn show(ui: &Ui, rect: Rect, cx: &mut Workspace) {
             colors.weak.gamma_multiply(0.35),
         );
     }
+    for gap in cx.recording().iter().flat_map(|recording| recording.gaps(whole.clone())) {
+        painter.rect_filled(area(gap).expand2(vec2(0.5, -7.0)), 0.0, colors.error);
+    }
     let frame = area(span.clone());
     let frame = frame.expand2(vec2((NARROWEST_FRAME - frame.width()).max(0.0) / 2.0, 0.0));
     let (tint, edge) = if cx.nav.is_fitted() { (0.0, colors.border) } else { (0.18, colors.accent) };

@@ -168,7 +168,13 @@ impl Chart {
                     [point.time_s.start, point.time_s.end]
                         .map(|time_s| [time_s, height(curve(&point.figures))])
                 });
-                chart.line(Line::new("", steps.collect_vec()).color(color).width(1.5).allow_band(false).allow_hover(false));
+                chart.line(
+                    Line::new("", steps.collect_vec())
+                        .color(color)
+                        .width(1.5)
+                        .allow_band(false)
+                        .allow_hover(false),
+                );
             }
         });
     }
