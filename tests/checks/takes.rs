@@ -179,6 +179,16 @@ fn a_louder_tone_over_the_same_noise_is_found_in_any_length() {
     }
 }
 
+/// The spur dithers the tone, whose rounding errors then spread over the whole band.
+#[test]
+fn a_spur_is_not_hidden_by_the_change_that_it_makes_to_the_floor() {
+    let mut rng = fastrand::Rng::with_seed(12);
+    let [golden, actual] = [rng.u64(..), rng.u64(..)].map(|seed| tone(seed, 1000.0, 48_000));
+    let found = differences(&golden, &mix(&actual, &sine(4744.7, 0.001, 48_000)));
+    assert_near(found[0].frequency_hz, 4744.7, 25.0);
+    assert_near(found[0].actual_dbfs, -60.0, 1.5);
+}
+
 #[test]
 fn a_click_on_the_first_or_last_samples_is_found() {
     let take = |seed| mix(&tone(seed, 997.0, 96_300), &hiss(seed, 96_300));

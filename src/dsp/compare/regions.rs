@@ -68,6 +68,7 @@ struct Band<'a> {
     /// The mean of its rows' own, in which the noise of a strong row doesn't drown the others.
     row_log_ratios: Vec<f32>,
     strongest: &'a [f32],
+    rows: Range<usize>,
     bins: f32,
 }
 
@@ -85,7 +86,7 @@ impl<'a> Band<'a> {
             .collect();
         let row_log_ratios =
             cell_log_ratios.chunks(pair.division.rows).map(|column| mean(&column[rows.clone()])).collect();
-        Self { golden, actual, log_ratios, row_log_ratios, strongest, bins }
+        Self { golden, actual, log_ratios, row_log_ratios, strongest, rows: rows.clone(), bins }
     }
 
     /// The columns in which one take falls far below all that the other has then, and just before and after.
@@ -105,14 +106,27 @@ impl<'a> Band<'a> {
     fn difference(&self, pair: &Pair<'_>, columns: &Range<usize>, tests: usize) -> Option<[f32; 2]> {
         let [golden, actual, strongest] =
             [&self.golden, &self.actual, self.strongest].map(|all| mean(&all[columns.clone()]));
-        let by_rows = golden * mean(&self.row_log_ratios[columns.clone()]).exp();
-        let is_a_change = |&(actual, log_ratios): &(f32, &Vec<f32>)| {
+        let ratio_of_rows = mean(&self.row_log_ratios[columns.clone()]).exp();
+        let is_a_change = |actual: f32, log_ratios: &[f32]| {
             pair.differs(golden * self.bins, actual * self.bins, strongest * self.bins)
                 && (!pair.tolerance.noise || is_beyond_noise(&log_ratios[columns.clone()], tests))
         };
-        let changed =
-            [(actual, &self.log_ratios), (by_rows, &self.row_log_ratios)].into_iter().find(is_a_change);
-        changed.map(|(actual, _)| [golden, actual])
+        if is_a_change(actual, &self.log_ratios) {
+            return Some([golden, actual]);
+        }
+        is_a_change(golden * ratio_of_rows, &self.row_log_ratios).then(|| {
+            let usual = self.usual_golden_power(pair, columns, strongest);
+            [usual, usual * ratio_of_rows]
+        })
+    }
+
+    /// The geometric mean over the cells, which is what their ratios apply to.
+    fn usual_golden_power(&self, pair: &Pair<'_>, columns: &Range<usize>, strongest: f32) -> f32 {
+        let floor = pair.floor_under(strongest).powi(2);
+        let cells = columns.clone().cartesian_product(self.rows.clone());
+        let logs =
+            cells.map(|(column, row)| (pair.golden.mean[column * pair.division.rows + row] + floor).ln());
+        mean(&logs.collect_vec()).exp() * self.rows.len() as f32 / self.bins
     }
 }
 
