@@ -6,7 +6,7 @@ use crate::source::Info;
 
 pub const ID: &[u8; 4] = b"txsc";
 const VERSION: u32 = 1;
-const CHUNK: &str = "texscope's own chunk";
+pub(super) const CHUNK: &str = "texscope's own chunk";
 
 /// The rate that a WAV header states in place of `rate_hz`.
 pub fn header_rate_hz(rate_hz: f64) -> u32 {

@@ -49,10 +49,24 @@ pub fn speaker_mask(names: &[String]) -> Option<u32> {
 
 /// The names of the details that tell where a value came from.
 pub mod origin {
+    use super::Info;
+    use super::names::{EXTENSION, NAME};
+
     pub const FORMAT: &str = "Format from";
     pub const RATE: &str = "Rate from";
     pub const CENTER: &str = "Centre from";
     pub const IQ: &str = "IQ from";
+    pub const ALL: [&str; 4] = [FORMAT, RATE, CENTER, IQ];
+
+    /// Where the value came from, if the recording is a file.
+    pub fn of<'a>(info: &'a Info, name: &str) -> Option<&'a str> {
+        info.details.iter().find(|(own, _)| own == name).map(|(_, origin)| origin.as_str())
+    }
+
+    /// Whether an origin is only a habit of naming files.
+    pub fn is_guess(origin: &str) -> bool {
+        [NAME, EXTENSION].contains(&origin)
+    }
 }
 
 /// The error for samples that can't be read until the user says more.
@@ -61,6 +75,8 @@ pub mod origin {
 pub struct Unknown {
     /// What could be found out. At least one of `format` and `rate_hz` is missing.
     pub known: InputOptions,
+    /// Unlike a pipe, a file can be opened again.
+    pub is_file: bool,
 }
 
 impl Unknown {
@@ -155,7 +171,7 @@ impl Facts {
                 center_hz: self.center_hz.map(|(hz, _)| hz),
                 ..options.clone()
             };
-            return Err(Unknown { known }.into());
+            return Err(Unknown { known, is_file: path.is_file() || !self.paths.is_empty() }.into());
         };
         let rate_hz =
             check_rate_hz(rate_hz).map_err(|why| anyhow!("{why}; give the true one with --rate"))?;

@@ -4,12 +4,14 @@
 
 use itertools::Itertools;
 
+use super::exact;
 use super::facts::{Facts, Stated};
 use crate::signal::Encoding::{self, *};
 use crate::signal::SampleFormat;
 use crate::signal::units::parse_hz;
 
 pub(super) const NAME: &str = "the file name";
+pub(super) const EXTENSION: &str = "the extension";
 
 /// The programs whose stereo files are IQ unless the name marks them as audio.
 const RADIO_PROGRAMS: [&str; 7] =
@@ -42,7 +44,7 @@ pub(super) fn raw_format(name: &str) -> Stated<SampleFormat> {
         let format = formats.filter_map(|word| word.parse().ok()).all_equal_value().ok();
         format.filter(|_| matches!(extension, "raw" | "bin" | "iq" | "dat"))
     };
-    let by_extension = format_of(extension).map(|format| (format, "the extension"));
+    let by_extension = format_of(extension).map(|format| (format, EXTENSION));
     by_extension.or(by_gqrx().or_else(by_word).map(|format| (format, NAME)))
 }
 
@@ -57,7 +59,7 @@ pub(super) fn read_raw(name: &str, facts: &mut Facts) {
     facts.format = facts.format.or(raw_format(name));
     let name = name.to_lowercase();
     let words = words(&name);
-    let (center_hz, rate_hz) = match gqrx(&name) {
+    let (center_hz, rate_hz) = match gqrx(&name).or_else(|| urh(&name)) {
         Some((center_hz, rate_hz)) => (Some(center_hz), Some(rate_hz)),
         None => {
             // `250k` is a rate by rtl_433's rule, which must not contradict a unit that leaves no doubt.
@@ -78,7 +80,7 @@ pub(super) fn read_audio(name: &str, facts: &mut Facts) {
     let by_program = RADIO_PROGRAMS.iter().any(|program| has(program));
     let marked_audio = has("af") || words.first() == Some(&"audio");
     if marked_audio && !has("iq") {
-        facts.paired = None;
+        facts.paired = facts.paired.filter(|(_, from)| *from == exact::CHUNK);
     } else if center_hz.is_some() && (has("iq") || by_program) {
         facts.center_hz = facts.center_hz.or(center_hz.map(|hz| (hz, NAME)));
         facts.paired = facts.paired.or((facts.channels == Some(2)).then_some((true, NAME)));
@@ -113,6 +115,14 @@ fn quantity(words: &[&str], endings: &[&str], are_units: bool) -> Option<f64> {
 fn gqrx(name: &str) -> Option<(f64, f64)> {
     words(name).into_iter().tuple_windows().find_map(|(program, _date, _time, center, rate, kind)| {
         (program == "gqrx" && kind == "fc").then(|| parse_hz(center).ok().zip(parse_hz(rate).ok()))?
+    })
+}
+
+/// The centre and rate in URH's `DEVICE-DATE_TIME-433_92MHz-2MSps`, which a bandwidth may follow.
+fn urh(name: &str) -> Option<(f64, f64)> {
+    let number = |text: &str| parse_hz(&text.replace(['_', ','], ".")).ok();
+    name.split('-').tuple_windows().find_map(|(center, rate)| {
+        number(center.strip_suffix("hz")?).zip(number(rate.split_once("sps")?.0))
     })
 }
 

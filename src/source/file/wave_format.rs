@@ -57,7 +57,8 @@ pub(super) fn parse(form: Form, body: &[u8]) -> Result<(Facts, Coding)> {
     let (channels, rate_hz) = (fields.number(2..4), fields.number(4..8) as f64);
     let (block_bytes, bits) = (fields.number(12..14), fields.number(14..16));
     let extensible = fields.number(0..2) == EXTENSIBLE;
-    let tag = if extensible { fields.number(24..28) } else { fields.number(0..2) };
+    // In RIFX, SoX swaps the first two bytes of the GUID, and others the first four.
+    let tag = if extensible { fields.number(24..26) | fields.number(26..28) } else { fields.number(0..2) };
     ensure!(channels > 0, "its header says that it has no channels");
 
     let (format, coding) = match tag {

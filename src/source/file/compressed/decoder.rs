@@ -11,6 +11,7 @@ use symphonia::core::codecs::registry::CodecRegistry;
 use symphonia::core::packet::Packet;
 
 use super::guard::guarded;
+use super::surround::Surround;
 use crate::signal::{Encoding, SampleFormat};
 
 /// Decoders allocate by the packet length that a header states. No encoder comes near this one.
@@ -58,13 +59,30 @@ pub(super) fn lead_in_packets(codec: &AudioCodecParameters) -> Option<usize> {
     }
 }
 
+enum Inner {
+    Usual(Box<dyn AudioDecoder>),
+    Surround(Surround),
+}
+
+impl Inner {
+    fn decode(&mut self, packet: &Packet) -> Result<GenericAudioBufferRef<'_>> {
+        match self {
+            Self::Usual(decoder) => Ok(decoder.decode(packet)?),
+            Self::Surround(decoder) => decoder.decode(packet),
+        }
+    }
+}
+
 pub(super) struct Decoder {
-    inner: Box<dyn AudioDecoder>,
+    inner: Inner,
     bits: Option<u32>,
 }
 
 impl Decoder {
     pub fn new(codec: &AudioCodecParameters) -> Result<Self> {
+        if let Some(surround) = guarded(|| Surround::new(codec))?? {
+            return Ok(Self { inner: Inner::Surround(surround), bits: None });
+        }
         let (mut codec, mut bits) = (codec.clone(), codec.bits_per_sample);
         let mut packet_samples = codec.max_frames_per_packet.unwrap_or(0);
         if codec.codec == CODEC_ID_OPUS {
@@ -79,9 +97,17 @@ impl Decoder {
             "its packets have {packet_samples} samples, over the limit of {MOST_PACKET_SAMPLES}"
         );
         let inner = guarded(|| CODECS.make_audio_decoder(&codec, &AudioDecoderOptions::default()))?;
-        let refusal =
-            |error| anyhow!("its sound, in {}, can't be decoded ({error}); convert it to WAV", name(&codec));
-        Ok(Self { inner: inner.map_err(refusal)?, bits })
+        let refusal = |error| match codec.codec {
+            CODEC_ID_AAC => anyhow!("of AAC, only AAC-LC in one or two channels can be decoded; convert it to WAV"),
+            _ => anyhow!("its sound, in {}, can't be decoded ({error}); convert it to WAV", name(&codec)),
+        };
+        Ok(Self { inner: Inner::Usual(inner.map_err(refusal)?), bits })
+    }
+
+    /// The rate by the codec's own header, if it has one.
+    pub fn rate_hz(&self) -> Option<u32> {
+        let Inner::Usual(decoder) = &self.inner else { return None };
+        decoder.codec_params().sample_rate
     }
 
     pub fn output_of(&mut self, packet: &Packet) -> Result<Output> {

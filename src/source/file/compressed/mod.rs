@@ -13,6 +13,7 @@ mod frames;
 mod guard;
 mod mp4;
 mod mpeg;
+mod surround;
 mod timeline;
 
 use std::path::Path;
@@ -23,7 +24,7 @@ use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::packet::Packet;
 
 pub(super) use self::adpcm::open as adpcm;
-pub(super) use self::container::open as container;
+pub(super) use self::container::{MATROSKA_MAGIC, open as container};
 use self::decoder::Output;
 pub(super) use self::frames::{after_tags, open as frames, sniff};
 use self::timeline::{Timeline, Timing};

@@ -1,8 +1,10 @@
-//! What the MP4 reader leaves out: the edit list, by which a file states its encoder's delay.
+//! What the MP4 reader leaves out: the edit list, by which a file states its encoder's delay, and the byte order.
 
 use std::ops::Range;
 
 use anyhow::Result;
+use symphonia::core::codecs::audio::AudioCodecId;
+use symphonia::core::codecs::audio::well_known::*;
 
 use crate::source::file::head::{Fields, Head};
 
@@ -19,29 +21,55 @@ pub(super) struct Edit {
 
 /// The first edit of a track that isn't a pause.
 pub(super) fn edit(head: &mut Head, track_id: u32) -> Result<Option<Edit>> {
-    let whole = 0..head.len;
-    let Some(movie) = child(head, &whole, b"moov")? else { return Ok(None) };
-    let Some(header) = child(head, &movie, b"mvhd")? else { return Ok(None) };
+    let Some(header) = descendant(head, 0..head.len, &[b"moov", b"mvhd"])? else { return Ok(None) };
     let ticks_per_s = after_dates(head, &header)?.max(1);
+    let Some(list) = in_track(head, track_id, &[b"edts", b"elst"])? else { return Ok(None) };
+    let fields = Fields::big(head.peek(list.start, 48)?);
+    let width = if fields.number(0..1) == 1 { 8 } else { 4 };
+    let entries = (0..fields.number(4..8).min(2) as usize).map(|index| 8 + index * (2 * width + 4));
+    // A pause starts at -1.
+    let mut entries = entries.filter(|at| fields.number(at + width..at + width + 1) < 0x80);
+    Ok(entries.next().map(|at| {
+        let ticks = fields.number(at..at + width);
+        let duration_s = if ticks == 0 { 0.0 } else { (ticks as f64 + 1.0) / ticks_per_s as f64 };
+        Edit { start_ticks: fields.number(at + width..at + 2 * width), duration_s }
+    }))
+}
+
+/// QuickTime's wide samples are big-endian unless an `enda` box says otherwise. The reader takes all for little.
+pub(super) fn in_true_byte_order(head: &mut Head, track_id: u32, codec: AudioCodecId) -> Result<AudioCodecId> {
+    let Some(list) = in_track(head, track_id, &[b"mdia", b"minf", b"stbl", b"stsd"])? else { return Ok(codec) };
+    let bytes = head.peek(list.start, (list.end - list.start).min(256) as usize)?;
+    Ok(match &Fields::big(bytes).id(12) {
+        _ if bytes.windows(6).any(|own| own == b"enda\0\x01") => codec,
+        b"in24" => CODEC_ID_PCM_S24BE,
+        b"in32" => CODEC_ID_PCM_S32BE,
+        b"fl32" => CODEC_ID_PCM_F32BE,
+        b"fl64" => CODEC_ID_PCM_F64BE,
+        _ => codec,
+    })
+}
+
+fn in_track(head: &mut Head, track_id: u32, path: &[&[u8; 4]]) -> Result<Option<Range<u64>>> {
+    let Some(movie) = descendant(head, 0..head.len, &[b"moov"])? else { return Ok(None) };
     for track in children(head, &movie, b"trak")? {
         if let Some(header) = child(head, &track, b"tkhd")?
             && after_dates(head, &header)? == u64::from(track_id)
-            && let Some(edits) = child(head, &track, b"edts")?
-            && let Some(list) = child(head, &edits, b"elst")?
         {
-            let fields = Fields::big(head.peek(list.start, 48)?);
-            let width = if fields.number(0..1) == 1 { 8 } else { 4 };
-            let entries = (0..fields.number(4..8).min(2) as usize).map(|index| 8 + index * (2 * width + 4));
-            // A pause starts at -1.
-            let mut entries = entries.filter(|at| fields.number(at + width..at + width + 1) < 0x80);
-            return Ok(entries.next().map(|at| {
-                let ticks = fields.number(at..at + width);
-                let duration_s = if ticks == 0 { 0.0 } else { (ticks as f64 + 1.0) / ticks_per_s as f64 };
-                Edit { start_ticks: fields.number(at + width..at + 2 * width), duration_s }
-            }));
+            return descendant(head, track, path);
         }
     }
     Ok(None)
+}
+
+fn descendant(head: &mut Head, parent: Range<u64>, path: &[&[u8; 4]]) -> Result<Option<Range<u64>>> {
+    path.iter().try_fold(Some(parent), |parent, id| parent.map_or(Ok(None), |parent| child(head, &parent, id)))
+}
+
+/// Whether this is an MP4 file that has its index, but not the whole box of samples.
+pub(super) fn is_cut_off(head: &mut Head) -> Result<bool> {
+    let whole = 0..head.len;
+    Ok(child(head, &whole, b"moov")?.is_some() && child(head, &whole, b"mdat")?.is_none())
 }
 
 /// The number that follows the two dates in the header of a movie or a track.

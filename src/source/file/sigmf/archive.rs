@@ -1,5 +1,7 @@
 //! SigMF archives: tar files of one or more recordings. Nothing is unpacked, and links in them are ignored.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -8,8 +10,9 @@ use itertools::Itertools;
 
 use super::metadata::Metadata;
 use super::{DATA_EXTENSION, META_EXTENSION, Parts, has_extension};
+use crate::signal::limits::MAX_METADATA_BYTES;
 use crate::source::file::chunks::CUT_OFF;
-use crate::source::file::head::Head;
+use crate::source::file::head::{Head, check_metadata_size};
 
 const MAGIC_OFFSET: u64 = 257;
 const MOST_MEMBERS: usize = 100_000;
@@ -68,7 +71,8 @@ pub(super) fn find(path: &Path) -> Result<Option<Parts>> {
 
 /// The regular files, as far as the archive can be read.
 fn members(head: &Head) -> Result<Vec<Member>> {
-    let (mut archive, mut members) = (tar::Archive::new(&head.file), Vec::new());
+    let headers = Headers { file: &head.file, bytes_read: 0 };
+    let (mut archive, mut members) = (tar::Archive::new(headers), Vec::new());
     for entry in archive.entries_with_seek()?.map_while(Result::ok) {
         let (path, start) = (entry.path()?.into_owned(), entry.raw_file_position());
         // macOS adds a hidden twin of each file.
@@ -78,5 +82,26 @@ fn members(head: &Head) -> Result<Vec<Member>> {
             members.push(Member { path, bytes: start..start.saturating_add(entry.size()) });
         }
     }
+    check_metadata_size(archive.into_inner().bytes_read)?;
     Ok(members)
+}
+
+/// An archive that ends once the limit of metadata has been read, since a name in it can claim any length.
+struct Headers<'a> {
+    file: &'a File,
+    bytes_read: u64,
+}
+
+impl Read for Headers<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.file.take(MAX_METADATA_BYTES + 1 - self.bytes_read).read(into)?;
+        self.bytes_read += bytes as u64;
+        Ok(bytes)
+    }
+}
+
+impl Seek for Headers<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::signal::SampleFormat;
 use crate::signal::settings::{InputOptions, check_center_hz};
-use crate::signal::units::format_hz;
+use crate::signal::units::{format_hz, parse_number};
 use crate::source::Retuning;
 use crate::source::file::chunks::CUT_OFF;
 use crate::source::file::contents::{Coding, Contents};
@@ -74,9 +74,13 @@ impl TryFrom<serde_json::Value> for Number {
     type Error = String;
 
     fn try_from(value: serde_json::Value) -> Result<Self, String> {
-        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        number.map(Self).ok_or_else(|| "a number is expected".into())
+        number(&value).map(Self).ok_or_else(|| "a number is expected".into())
     }
+}
+
+/// A finite number, in quotes or not.
+pub fn number(value: &serde_json::Value) -> Option<f64> {
+    value.as_f64().or_else(|| parse_number(value.as_str()?).ok())
 }
 
 impl Number {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use self::metadata::Metadata;
+pub use self::metadata::number;
 use super::head::Head;
 use crate::signal::settings::InputOptions;
 use crate::source::{Purpose, Recording};
