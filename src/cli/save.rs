@@ -1,6 +1,7 @@
 //! `texscope save`: cut a file, or record a live input.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -9,10 +10,11 @@ use anyhow::Result;
 use super::flags::{Input, SettingsFlags};
 use super::{Outcome, terminal};
 use crate::engine::notes::Notebook;
-use crate::engine::pass::{Pass, Stretch};
+use crate::engine::pass::Stretch;
 use crate::engine::save::{self, Request, Saved};
-use crate::engine::span;
+use crate::engine::{span, zoom};
 use crate::output::{Container, Destination};
+use crate::pipeline::{Edges, Pipeline, Workload};
 use crate::signal::units::format_hz;
 
 /// How long a recording may take to reach the disk after Ctrl-C. Cut short, it still opens.
@@ -48,11 +50,17 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let notes = Notebook::of(recording.info()).map(|notebook| notebook.read().all).unwrap_or_default();
 
     let input = Stretch { recording, span };
-    let mut pass = settings.analysis.zoom.map(|_| Pass::begin(input.clone(), &settings, 0)).transpose()?;
-    let signal = pass.as_ref().map_or(&input, |pass| &pass.signal).clone();
+    let signal = match settings.analysis.zoom {
+        Some(band) => {
+            let samples = span::expected_samples(&*input.recording, &input.span).unwrap_or(0);
+            let layout = input.recording.info().layout;
+            let values = samples as f64 * (layout.channels * layout.format.parts()) as f64;
+            zoom::apply(&Pipeline::new(&settings.pipeline, Workload::Values(values))?, input.clone(), band, Edges::Silence)?
+        }
+        None => input.clone(),
+    };
     let bar = terminal::progress(span::expected_samples(&*signal.recording, &signal.span));
-    let saving = save::start(Request { input, signal, destination, notes })?;
-    pass.iter_mut().for_each(Pass::release);
+    let saving = save::start(Request { input, signal, destination, notes: Arc::new(notes.into()) })?;
     let saved = saving.finish(|samples| {
         bar.set_position(samples);
         !interrupted.load(Ordering::Relaxed)

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use crate::signal::SampleFormat;
 use crate::signal::units::format_hz;
 use crate::source::Recording;
+use crate::source::file::origin;
 
 /// Rates and centres are shown to this step, which is finer than any header states them.
 const RESOLUTION_HZ: f64 = 1e-3;
@@ -54,11 +55,16 @@ impl InputReport {
             format!(" ({})", self.channel_names.join(", "))
         };
         let length = self.samples.zip(self.duration_s);
+        let guessed = |text: String, key: &str| match self.details.iter().find(|(name, _)| name == key) {
+            Some((_, from)) if origin::is_guess(from) => format!("{text}, by {from}"),
+            _ => text,
+        };
+        let format = format!("{} ({})", self.format, if self.iq { "IQ" } else { "real" });
         let rows = [
             ("Input", Some(self.name.clone())),
-            ("Format", Some(format!("{} ({})", self.format, if self.iq { "IQ" } else { "real" }))),
-            ("Sample rate", Some(format_hz(self.sample_rate, RESOLUTION_HZ))),
-            ("Centre", self.center_hz.map(|hz| format_hz(hz, RESOLUTION_HZ))),
+            ("Format", Some(guessed(format, origin::FORMAT))),
+            ("Sample rate", Some(guessed(format_hz(self.sample_rate, RESOLUTION_HZ), origin::RATE))),
+            ("Centre", self.center_hz.map(|hz| guessed(format_hz(hz, RESOLUTION_HZ), origin::CENTER))),
             ("Channels", Some(format!("{}{names}", self.channels))),
             ("Length", length.map(|(samples, seconds)| format!("{seconds:.3} s ({samples} samples)"))),
         ];

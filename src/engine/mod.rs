@@ -13,6 +13,7 @@ pub mod measure;
 pub mod notes;
 pub mod pass;
 pub mod play;
+pub mod preview;
 pub mod report;
 pub mod save;
 pub mod session;

@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::notes::Note;
@@ -31,8 +33,8 @@ pub struct Request {
     /// What is written: the input, or the band of it that a zoom has cut out.
     pub signal: Stretch,
     pub destination: Destination,
-    /// The input's notes. In SigMF, those in the span become annotations.
-    pub notes: Vec<Note>,
+    /// The input's notes. In SigMF, those in the span become annotations, as they are when saving ends.
+    pub notes: Arc<Mutex<Vec<Note>>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -92,6 +94,10 @@ fn metadata_of(request: &Request, format: SampleFormat, span: &Range<u64>) -> Do
 }
 
 impl Saving {
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
     /// Writes to the end of the span, or until `go_on`, which is told the samples so far, says no.
     ///
     /// That is the proper end for a live input with no set length. Any other early end is an error, which tells
@@ -157,7 +163,8 @@ impl Saving {
             ..note.clone()
         };
         let lost = |samples| Note { label: "lost samples".into(), ..Note::new(samples) };
-        let mut notes: Vec<_> = if ratio == 1.0 { notes.clone() } else { notes.iter().map(zoomed).collect() };
+        let notes = notes.lock().clone();
+        let mut notes = if ratio == 1.0 { notes } else { notes.iter().map(zoomed).collect() };
         notes.extend(signal.recording.gaps(written.clone()).into_iter().map(lost));
         notes.sort_by_key(|note| note.samples.start);
         self.metadata.annotations =
@@ -176,6 +183,10 @@ impl Saving {
         let dropped_samples = span::dropped_samples(&*input.recording, &input.span);
         if dropped_samples > 0 && warnings.is_empty() {
             warnings.push(format!("{dropped_samples} samples were lost, and are saved as silence"));
+        }
+        if written.start > signal.span.start {
+            let seconds = (written.start - signal.span.start) as f64 / info.rate_hz;
+            warnings.push(format!("the first {seconds:.3} s had already left the history"));
         }
         let header_rate_hz = exact::header_rate_hz(info.rate_hz);
         if Container::of(&destination.path).is_ok_and(|container| container == Container::Wave)

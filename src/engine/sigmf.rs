@@ -87,7 +87,7 @@ pub const SAMPLE_START: &str = "core:sample_start";
 /// The value of `key` as a number of samples, even if a script wrote it with a decimal point.
 pub fn count(keys: &Keys, key: &str) -> Option<u64> {
     let value = keys.get(key)?;
-    value.as_u64().or(value.as_f64().filter(|number| *number >= 0.0).map(|number| number as u64))
+    value.as_u64().or(sigmf::number(value).filter(|number| *number >= 0.0).map(|number| number as u64))
 }
 
 fn capture(start: u64, center_hz: Option<f64>) -> Keys {

@@ -78,6 +78,11 @@ impl<T: Send + 'static> Task<T> {
         self.result.try_recv().ok()
     }
 
+    /// Blocks until the result, for a window that is closing.
+    pub fn wait(&self, timeout: Duration) -> Option<Result<T>> {
+        self.result.recv_timeout(timeout).ok()
+    }
+
     /// The result of the task in `slot` if it has ended, which leaves the slot empty.
     pub fn take(slot: &mut Option<Self>) -> Option<Result<T>> {
         slot.as_ref()?.poll().inspect(|_| *slot = None)

@@ -7,5 +7,5 @@ pub mod spectrum_csv;
 mod staged;
 
 pub use npy::NpyWriter;
-pub use recording::{Container, Destination, RecordingWriter};
+pub use recording::{Container, Destination, Exists, RecordingWriter};
 pub use staged::{Staged, refuse_input, remove_unfinished, write_whole};

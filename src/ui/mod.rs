@@ -13,6 +13,7 @@ pub mod dialog;
 mod events;
 mod exports;
 mod instrument;
+mod files;
 mod keys;
 mod live;
 mod mask;

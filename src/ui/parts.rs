@@ -6,6 +6,7 @@ pub fn all() -> Vec<Box<dyn Part>> {
     vec![
         // The input and the settings that every view shares.
         Box::new(super::opener::Opener::default()),
+        Box::new(super::files::Saving::default()),
         Box::new(super::setup::Setup),
         // Measurements, and the views that only they fill.
         Box::new(super::instrument::Instrument::default()),
@@ -28,5 +29,8 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::tuning::Lab::default()),
         // Its items end both menus.
         Box::new(super::sharing::Sharing::default()),
+        // Below the controls of a live input, and below the selection and the events.
+        Box::new(super::files::About::default()),
+        Box::new(super::files::NotesPart::default()),
     ]
 }

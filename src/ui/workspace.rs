@@ -11,6 +11,7 @@ use super::dialog::Asker;
 use super::keys::Keys;
 use super::notices::Notices;
 use super::{Navigator, PlotArea};
+use crate::engine::notes::Keeper;
 use crate::engine::play::Stimulus;
 use crate::engine::session::{Input, Session};
 use crate::engine::task::{Cancel, Task};
@@ -42,6 +43,7 @@ pub struct Workspace {
     pub settings: Settings,
     pub nav: Navigator,
     pub selection: Option<Selection>,
+    pub notes: Keeper,
     /// The sample that is being played. While it is set, the spectrum is that of the moment.
     pub playhead: Option<u64>,
     /// What `--play` has started, until its panel takes it over.
@@ -70,6 +72,7 @@ pub struct Workspace {
 impl Workspace {
     pub(super) fn new(ctx: Context, session: Session, views: Views, settings: Settings, still: bool) -> Self {
         Self {
+            notes: Keeper::new(session.wake().clone()),
             ctx,
             session,
             settings,
@@ -100,6 +103,17 @@ impl Workspace {
 
     pub fn info(&self) -> Option<&Info> {
         self.session.recording().map(|recording| recording.info())
+    }
+
+    /// The input's samples for each one that the plots show.
+    pub fn decimation(&self) -> u64 {
+        let both = self.session.source().zip(self.info());
+        both.map_or(1, |(source, shown)| (source.info().rate_hz / shown.rate_hz).round().max(1.0) as u64)
+    }
+
+    /// Samples that the plots show, as the input's own.
+    pub fn source_span(&self, shown: &Range<u64>) -> Range<u64> {
+        shown.start.saturating_mul(self.decimation())..shown.end.saturating_mul(self.decimation())
     }
 
     /// Opens another input, and shows all of it. Until that has succeeded, the old one stays.

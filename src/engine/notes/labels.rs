@@ -13,48 +13,77 @@ pub fn parse(text: &str, info: &Info) -> Result<Vec<Note>> {
     let mut notes: Vec<Note> = Vec::new();
     // Old Macs end a line with a carriage return alone.
     for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
-        let (line, number) = (line.trim(), index + 1);
-        if let Some(edges) = line.strip_prefix('\\') {
-            let band = band(edges, info).with_context(|| format!("line {number} has no two frequencies"))?;
-            notes.last_mut().with_context(|| format!("line {number} gives a band before any label"))?.band =
-                band;
-        } else if !line.is_empty() {
-            let wrong = || {
-                format!(
-                    "line {number} doesn't begin with a start and an end in seconds, as Audacity's labels do"
-                )
-            };
-            notes.push(label(line, info.rate_hz).with_context(wrong)?);
+        let (mut cells, number) = (Cells::of(line), index + 1);
+        match cells.next() {
+            None => {}
+            Some("\\") => {
+                let band = band(cells, info).with_context(|| format!("line {number} has no two frequencies"))?;
+                notes.last_mut().with_context(|| format!("line {number} gives a band before any label"))?.band = band;
+            }
+            Some(start) => notes.push(label(start, cells, info.rate_hz).with_context(|| {
+                format!("line {number} must begin with a start and an end in seconds, parted by tabs")
+            })?),
         }
     }
     Ok(notes.into_iter().map(Note::named_by_content).collect())
 }
 
-/// The number that `text` begins with, and what follows it. Audacity writes the decimal mark of the user's language.
-fn number(text: &str) -> Option<(f64, &str)> {
-    let text = text.trim_start();
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    Some((parse_number(&word.trim_matches('"').replace(',', ".")).ok()?, rest))
+/// The cells of a line that aren't empty. Tabs part them, or spaces if it has none.
+struct Cells<'a> {
+    rest: &'a str,
+    has_tabs: bool,
+    /// As a spreadsheet may save them.
+    are_quoted: bool,
 }
 
-fn label(line: &str, rate_hz: f64) -> Option<Note> {
-    let (start_s, rest) = number(line)?;
-    // A label of one moment may leave out the end, which a tab then tells from a mistake.
-    let (end_s, text) =
-        number(rest).or((rest.is_empty() || line.contains('\t')).then_some((start_s, rest)))?;
-    let sample =
-        |seconds: f64| Seconds::try_from(seconds.max(0.0)).ok().map(|seconds| seconds.samples(rate_hz));
-    let samples = sample(start_s.min(end_s))?..sample(start_s.max(end_s))?;
-    Some(Note { label: text.trim().into(), ..Note::new(samples) })
+impl<'a> Cells<'a> {
+    fn of(line: &'a str) -> Self {
+        let rest = line.trim();
+        Self { rest, has_tabs: rest.contains('\t'), are_quoted: rest.starts_with('"') }
+    }
+
+    fn unquoted(&self, cell: &'a str) -> &'a str {
+        cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).filter(|_| self.are_quoted).unwrap_or(cell)
+    }
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let is_break = |letter: char| if self.has_tabs { letter == '\t' } else { letter.is_whitespace() };
+        let (cell, rest) = self.rest.split_once(is_break).unwrap_or((self.rest, ""));
+        self.rest = rest.trim_start();
+        (!cell.is_empty()).then(|| self.unquoted(cell.trim_end()))
+    }
+}
+
+/// Audacity writes the decimal mark of the user's language.
+fn number(cell: &str) -> Result<f64> {
+    let shown: String = cell.chars().take(40).collect();
+    parse_number(&cell.replace(',', ".")).ok().with_context(|| format!("{shown:?} is not a plain number"))
+}
+
+fn label(start: &str, mut cells: Cells<'_>, rate_hz: f64) -> Result<Note> {
+    let (start_s, after_start) = (number(start)?, cells.rest);
+    let (end_s, text) = match cells.next().map(number) {
+        Some(Ok(end_s)) => (end_s, cells.rest),
+        // A label of one moment may leave out the end, if it is plain that its text is no mistyped number.
+        Some(Err(why)) if !cells.has_tabs || !cells.rest.is_empty() || after_start.starts_with(char::is_numeric) => {
+            return Err(why);
+        }
+        _ => (start_s, after_start),
+    };
+    let sample = |seconds: f64| Seconds::try_from(seconds.max(0.0)).unwrap_or_default().samples(rate_hz);
+    Ok(Note { label: cells.unquoted(text).into(), ..Note::new(sample(start_s.min(end_s))..sample(start_s.max(end_s))) })
 }
 
 /// An edge of -1 is one that wasn't set.
-fn band(edges: &str, info: &Info) -> Option<Option<Band>> {
-    let (low_hz, rest) = number(edges)?;
-    let [low, high] = [low_hz, number(rest)?.0].map(|hz| Some(hz).filter(|hz| *hz != -1.0));
-    let band =
-        Band { low_hz: low.unwrap_or(info.band().low_hz), high_hz: high.unwrap_or(info.band().high_hz) };
-    Some(low.or(high).map(|_| band).filter(|band| band.low_hz <= band.high_hz))
+fn band(mut cells: Cells<'_>, info: &Info) -> Result<Option<Band>> {
+    let mut edge = || number(cells.next().unwrap_or_default()).map(|hz| (hz != -1.0).then_some(hz));
+    let (low, high) = (edge()?, edge()?);
+    let band = Band { low_hz: low.unwrap_or(info.band().low_hz), high_hz: high.unwrap_or(info.band().high_hz) };
+    Ok(low.or(high).map(|_| band).filter(|band| band.low_hz <= band.high_hz))
 }
 
 /// Times have enough digits to give the same samples again.

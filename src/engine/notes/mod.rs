@@ -1,16 +1,19 @@
 //! Notes on a recording: kept in a file beside it, and exchanged as SigMF annotations or Audacity labels.
 
 mod exchange;
+mod keeper;
 pub mod labels;
 mod store;
 
 use std::ops::Range;
 
 pub use self::exchange::{export, import};
+pub use self::keeper::Keeper;
 pub use self::store::{Change, Notebook, Notes};
 use super::sigmf::{Keys, SAMPLE_START, count};
 use crate::signal::limits::MAX_SAMPLES;
 use crate::signal::settings::Band;
+use crate::source::file::sigmf::number;
 
 const SAMPLE_COUNT: &str = "core:sample_count";
 const LOWER_EDGE: &str = "core:freq_lower_edge";
@@ -43,7 +46,7 @@ impl Note {
     pub fn of_annotation(mut keys: Keys, offset: u64) -> Option<Self> {
         let start = count(&keys, SAMPLE_START)?.saturating_sub(offset).min(MAX_SAMPLES);
         let end = start + count(&keys, SAMPLE_COUNT).unwrap_or(0).min(MAX_SAMPLES);
-        let edges = [LOWER_EDGE, UPPER_EDGE].map(|key| keys.get(key)?.as_f64());
+        let edges = [LOWER_EDGE, UPPER_EDGE].map(|key| number(keys.get(key)?));
         let band = edges[0].zip(edges[1]).map(|(low_hz, high_hz)| Band { low_hz, high_hz });
         let band = band.filter(|band| band.low_hz <= band.high_hz);
         let [label, comment] =

@@ -9,7 +9,6 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -82,7 +81,7 @@ struct Versioned {
 }
 
 /// Where the notes of one recording are kept.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Notebook {
     recording: PathBuf,
     path: PathBuf,
@@ -102,11 +101,6 @@ impl Notebook {
 
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    /// Differs after another window has changed the notes.
-    pub fn stamp(&self) -> Option<(SystemTime, u64)> {
-        fs::metadata(&self.path).and_then(|file| Ok((file.modified()?, file.len()))).ok()
     }
 
     pub fn read(&self) -> Notes {

@@ -62,6 +62,11 @@ pub struct Destination {
     pub inputs: Vec<PathBuf>,
 }
 
+/// The error for a file that is in the way of a recording.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {0:?}: it exists; give --force to replace it")]
+pub struct Exists(pub PathBuf);
+
 /// Dropped before [`RecordingWriter::keep`] or [`RecordingWriter::commit`], it leaves nothing behind.
 pub struct RecordingWriter {
     file: File,
@@ -175,7 +180,7 @@ fn check_target(target: &Path, destination: &Destination) -> Result<bool> {
         old => old.with_context(|| failure(target))?,
     };
     ensure!(old.is_file(), "{}: it is not a regular file", failure(target));
-    ensure!(destination.replace, "{}: it exists; give --force to replace it", failure(target));
+    ensure!(destination.replace, Exists(target.to_owned()));
     ensure!(!old.permissions().readonly(), "{}: it is read-only", failure(target));
     Ok(true)
 }
