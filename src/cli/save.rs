@@ -55,7 +55,12 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
             let samples = span::expected_samples(&*input.recording, &input.span).unwrap_or(0);
             let layout = input.recording.info().layout;
             let values = samples as f64 * (layout.channels * layout.format.parts()) as f64;
-            zoom::apply(&Pipeline::new(&settings.pipeline, Workload::Values(values))?, input.clone(), band, Edges::Silence)?
+            zoom::apply(
+                &Pipeline::new(&settings.pipeline, Workload::Values(values))?,
+                input.clone(),
+                band,
+                Edges::Silence,
+            )?
         }
         None => input.clone(),
     };

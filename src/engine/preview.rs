@@ -32,7 +32,8 @@ impl Preview {
     pub fn of(input: &Input, cancel: &Cancel) -> Result<Self> {
         let recording = source::open(&input.name, &input.options, Purpose::Command)?;
         let (info, extent) = (recording.info().clone(), recording.extent());
-        let whole_samples = if extent.is_growing() { info.expected_samples } else { Some(extent.samples.end) };
+        let whole_samples =
+            if extent.is_growing() { info.expected_samples } else { Some(extent.samples.end) };
         let (layout, most) = (info.layout, MOST_BYTES / info.layout.stride());
         let (mut reader, mut bytes) = (Reader::new(recording, 0..most as u64), Vec::new());
         while let Some(more) = reader.read(most, PATIENCE)? {
@@ -52,7 +53,10 @@ impl Preview {
             let (mut peaks, mut powers) = (vec![0f64; bins], vec![0.0; bins]);
             for frame in frames {
                 periodogram.add_to(&mut powers, frame, [0.0; 2], &taper, FFT);
-                peaks.iter_mut().zip(&mut powers).for_each(|(peak, power)| *peak = peak.max(std::mem::take(power)));
+                peaks
+                    .iter_mut()
+                    .zip(&mut powers)
+                    .for_each(|(peak, power)| *peak = peak.max(std::mem::take(power)));
             }
             peaks
         };

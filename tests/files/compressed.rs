@@ -12,7 +12,13 @@ fn the_delay_and_padding_that_a_file_states_are_trimmed() {
     let folder = Folder::new();
     let samples = 50_003;
     original(&folder, "s16", 2, samples);
-    let outputs = ["cbr.mp3", "-q:a 4 vbr.mp3", "-aac_pns 0 aac.m4a", "-c libvorbis vorbis.ogg", "-c libopus opus.opus"];
+    let outputs = [
+        "cbr.mp3",
+        "-q:a 4 vbr.mp3",
+        "-aac_pns 0 aac.m4a",
+        "-c libvorbis vorbis.ogg",
+        "-c libopus opus.opus",
+    ];
     for name in encode_all(&folder, &outputs) {
         let got = read(&folder.path(name));
         assert_close(&got.values, &by_ffmpeg(&folder, name)[..2 * samples], TOLERANCE, name);
@@ -48,7 +54,12 @@ fn adpcm_reads_in_every_container() {
     let folder = Folder::new();
     for channels in [1, 2] {
         original(&folder, "s16", channels, 20_001);
-        let outputs = ["-c adpcm_ms ms.wav", "-c adpcm_ima_wav ima.wav", "-c adpcm_ms ms.w64", "-c adpcm_ima_qt ima4.aifc"];
+        let outputs = [
+            "-c adpcm_ms ms.wav",
+            "-c adpcm_ima_wav ima.wav",
+            "-c adpcm_ms ms.w64",
+            "-c adpcm_ima_qt ima4.aifc",
+        ];
         for name in encode_all(&folder, &outputs) {
             let (got, want) = (read(&folder.path(name)).values, by_ffmpeg(&folder, name));
             assert!(got.len() >= 20_001 * usize::from(channels), "{name}");
@@ -63,9 +74,19 @@ fn no_seam_shows_where_threads_share_a_long_file() {
     let folder = Folder::new();
     let samples = 1_200_000;
     original(&folder, "s16", 2, samples);
-    let outputs = ["-compression_level 9 long.mp3", "-aac_coder fast -aac_pns 0 long.m4a", "-c libvorbis long.ogg", "long.flac"];
+    let outputs = [
+        "-compression_level 9 long.mp3",
+        "-aac_coder fast -aac_pns 0 long.m4a",
+        "-c libvorbis long.ogg",
+        "long.flac",
+    ];
     for name in encode_all(&folder, &outputs) {
-        assert_close(&read(&folder.path(name)).values, &by_ffmpeg(&folder, name)[..2 * samples], TOLERANCE, name);
+        assert_close(
+            &read(&folder.path(name)).values,
+            &by_ffmpeg(&folder, name)[..2 * samples],
+            TOLERANCE,
+            name,
+        );
     }
 }
 
@@ -74,7 +95,8 @@ fn files_that_were_joined_are_read_to_the_end_of_the_last() {
     let folder = Folder::new();
     original(&folder, "s16", 1, 40_000);
     encode_all(&folder, &["-write_id3v1 1 -metadata title=t a.mp3", "a.ogg", "b.ogg", "-ar 8000 slow.ogg"]);
-    let joined = |names: [&str; 2]| read_bytes(&folder, "joined", &names.map(|name| bytes_of(&folder, name)).concat());
+    let joined =
+        |names: [&str; 2]| read_bytes(&folder, "joined", &names.map(|name| bytes_of(&folder, name)).concat());
 
     let (ogg, one) = (joined(["a.ogg", "b.ogg"]), read(&folder.path("a.ogg")).values);
     assert_close(&ogg.values, &one.repeat(2), 0.0, "a chain of Ogg streams");
@@ -103,7 +125,11 @@ fn surround_sound_has_each_speaker_in_its_place() {
         ffmpeg(&folder, &format!("{layout} -i in.wav {outputs}"));
         for name in ["a.ogg", "a.opus", "long.opus", "even.opus"] {
             let (got, mut want) = (read(&folder.path(name)), by_ffmpeg(&folder, name));
-            assert_eq!((got.values.len(), &*got.info.channel_names[2]), (30_000 * usize::from(channels), "Centre"), "{name}");
+            assert_eq!(
+                (got.values.len(), &*got.info.channel_names[2]),
+                (30_000 * usize::from(channels), "Centre"),
+                "{name}"
+            );
             want.truncate(got.values.len());
             assert_close(&got.values[..want.len()], &want, 2e-3, &format!("{channels} channels of {name}"));
         }

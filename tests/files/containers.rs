@@ -49,14 +49,24 @@ fn every_lossless_container_keeps_every_value() {
             "-c flac -live 1 live.mka",
         ],
     );
-    for (options, name) in [("-B", "rifx.wav"), ("-B -b 24", "rifx24.wav"), ("", "sox.w64"), ("-b 32", "sox.aifc"), ("-L", "little.au")] {
+    for (options, name) in [
+        ("-B", "rifx.wav"),
+        ("-B -b 24", "rifx24.wav"),
+        ("", "sox.w64"),
+        ("-b 32", "sox.aifc"),
+        ("-L", "little.au"),
+    ] {
         tool(&folder, &format!("sox in.wav {options} {name}"));
         names.push(name);
     }
     for name in names {
         let got = read(&folder.path(name));
         assert_close(&got.values, &want, 0.0, name);
-        assert_eq!((got.info.rate_hz, got.info.layout.channels, got.warnings), (48000.0, 2, vec![]), "{name}");
+        assert_eq!(
+            (got.info.rate_hz, got.info.layout.channels, got.warnings),
+            (48000.0, 2, vec![]),
+            "{name}"
+        );
         assert_eq!(folder.report(&format!("info {name}"))["samples"], 10_007, "{name}");
     }
 }
@@ -108,10 +118,16 @@ fn a_file_written_to_a_pipe_is_read_to_its_end() {
 fn the_content_decides_and_not_the_name() {
     let folder = Folder::new();
     original(&folder, "s16", 1, 48000);
-    for name in encode_all(&folder, &["a.wav", "a.flac", "-id3v2_version 0 a.mp3", "a.m4a", "a.aac", "a.ogg"]) {
+    for name in encode_all(&folder, &["a.wav", "a.flac", "-id3v2_version 0 a.mp3", "a.m4a", "a.aac", "a.ogg"])
+    {
         let (want, bytes) = (read(&folder.path(name)).values, bytes_of(&folder, name));
         for other in ["Überfahrt 録音", "wrong.WAV", "wrong.mp3", "wrong.bin"] {
-            assert_close(&read_bytes(&folder, other, &bytes).values, &want, 0.0, &format!("{name} as {other}"));
+            assert_close(
+                &read_bytes(&folder, other, &bytes).values,
+                &want,
+                0.0,
+                &format!("{name} as {other}"),
+            );
         }
     }
 }

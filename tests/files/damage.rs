@@ -53,7 +53,11 @@ fn a_file_that_is_cut_off_gives_its_beginning() {
         let got = read_bytes(&folder, name, &bytes[..bytes.len() * 2 / 3 + 1]);
         assert!((want.len() / 3..want.len() * 3 / 4).contains(&got.values.len()), "{name}");
         assert_close(&got.values, &want[..got.values.len()], 0.0, name);
-        assert!(matches!(&got.warnings[..], [only] if only.contains("cut off")), "{name}: {:?}", got.warnings);
+        assert!(
+            matches!(&got.warnings[..], [only] if only.contains("cut off")),
+            "{name}: {:?}",
+            got.warnings
+        );
     }
 }
 
@@ -62,7 +66,8 @@ fn samples_past_a_stale_size_are_read() {
     let folder = Folder::new();
     let (bytes, want) = store("s16", &noise(1, 20_000, 0.1));
     for stated in [0, 4000, 0x7FFF_FFFF, u32::MAX - 36] {
-        let got = read_bytes(&folder, "in.wav", &[wav_header("s16", 2, 48000, stated), bytes.clone()].concat());
+        let got =
+            read_bytes(&folder, "in.wav", &[wav_header("s16", 2, 48000, stated), bytes.clone()].concat());
         assert_close(&got.values, &want, 0.0, &format!("a size of {stated}"));
         assert!(matches!(&got.warnings[..], [only] if only.contains("never finished")), "{:?}", got.warnings);
     }

@@ -25,11 +25,20 @@ fn write_sparse(folder: &Folder, name: &str, start: &[u8], len: u64) {
 fn channels_have_one_limit_for_flags_headers_and_metadata() {
     let folder = Folder::new();
     for (name, channels) in [("most.wav", 1024), ("wide.wav", 1025)] {
-        std::fs::write(folder.path(name), riff(&[format_chunk(channels, 8000, 1, 8), chunk(b"data", &[0; 8192])])).unwrap();
+        std::fs::write(
+            folder.path(name),
+            riff(&[format_chunk(channels, 8000, 1, 8), chunk(b"data", &[0; 8192])]),
+        )
+        .unwrap();
     }
     assert_eq!(folder.report("analyze most.wav --backend cpu")["channels"].as_array().unwrap().len(), 1024);
     write_pair(&folder, "wide", 100, json!({"core:num_channels": 1e12}));
-    for input in ["wide.wav", "wide.sigmf-meta", "most.wav --format u8 --rate 1k --channels 1025", "gen:white,channels=1025"] {
+    for input in [
+        "wide.wav",
+        "wide.sigmf-meta",
+        "most.wav --format u8 --rate 1k --channels 1025",
+        "gen:white,channels=1025",
+    ] {
         assert_refused(&folder, &format!("info {input}"), "1024");
     }
 }
@@ -42,7 +51,13 @@ fn the_rate_has_one_limit_for_flags_names_and_metadata() {
     write_pair(&folder, "fast", 100, json!({"core:sample_rate": 2e12}));
     write_pair(&folder, "slow", 100, json!({"core:sample_rate": 1e-4}));
     std::fs::write(folder.path("2000Gsps.cs8"), [0; 64]).unwrap();
-    for input in ["fast.sigmf-meta", "slow.sigmf-meta", "2000Gsps.cs8", "most.sigmf-meta --rate 2e12", "gen:white,rate=2e12"] {
+    for input in [
+        "fast.sigmf-meta",
+        "slow.sigmf-meta",
+        "2000Gsps.cs8",
+        "most.sigmf-meta --rate 2e12",
+        "gen:white,rate=2e12",
+    ] {
         assert_refused(&folder, &format!("info {input}"), "from 0.001 Hz to 1e12 Hz");
     }
     assert_refused(&folder, "info most.sigmf-meta --center 2e15", "1e15 Hz");
@@ -52,10 +67,13 @@ fn the_rate_has_one_limit_for_flags_names_and_metadata() {
 fn metadata_past_its_limit_is_refused_in_a_file_an_archive_and_a_pipe() {
     let folder = Folder::new();
     write_sparse(&folder, "huge.sigmf-meta", b"{", 1 << 40);
-    let start = [riff(&[format_chunk(1, 8000, 1, 8), chunk(b"data", &[0; 2])]), b"guan\0\0\0\x40".to_vec()].concat();
+    let start =
+        [riff(&[format_chunk(1, 8000, 1, 8), chunk(b"data", &[0; 2])]), b"guan\0\0\0\x40".to_vec()].concat();
     write_sparse(&folder, "wordy.wav", &start, start.len() as u64 + (1 << 30));
     write_sparse(&folder, "piped.wav", b"RIFF\0\0\0\0WAVEJUNK\0\0\0\x40", 1 << 30);
-    for (name, kind) in [("huge.sigmf", tar::EntryType::Regular), ("long-name.sigmf", tar::EntryType::GNULongName)] {
+    for (name, kind) in
+        [("huge.sigmf", tar::EntryType::Regular), ("long-name.sigmf", tar::EntryType::GNULongName)]
+    {
         let mut header = tar::Header::new_gnu();
         header.set_path("a.sigmf-meta").unwrap();
         header.set_entry_type(kind);
@@ -86,7 +104,11 @@ fn masks_settings_and_labels_past_their_limit_are_refused() {
 fn a_picture_past_its_limit_is_refused_and_leaves_no_file() {
     let folder = Folder::new();
     for size in ["8193x800", "800x8193", "4000000000x4000000000"] {
-        assert_refused(&folder, &format!("screenshot gen:demo --duration 1 --size {size} -o out.png"), "8192");
+        assert_refused(
+            &folder,
+            &format!("screenshot gen:demo --duration 1 --size {size} -o out.png"),
+            "8192",
+        );
     }
     assert!(folder.names().is_empty());
 }

@@ -12,8 +12,10 @@ use crate::parsers;
 use crate::sigmf::write_pair;
 use crate::tools::*;
 
-const EDGES: [&[u8]; 6] = [b"\0", b"\x01", b"\xFF", b"\0\0\0\0", b"\xFF\xFF\xFF\xFF", b"\x7F\xFF\xFF\xFF\xFF\xFF\xFF\xFF"];
-const WORDS: [&str; 12] = ["0", "-1", "1e308", "1e-308", "18446744073709551615", "nan", "null", "\"", "\n", "é", ",", ":"];
+const EDGES: [&[u8]; 6] =
+    [b"\0", b"\x01", b"\xFF", b"\0\0\0\0", b"\xFF\xFF\xFF\xFF", b"\x7F\xFF\xFF\xFF\xFF\xFF\xFF\xFF"];
+const WORDS: [&str; 12] =
+    ["0", "-1", "1e308", "1e-308", "18446744073709551615", "nan", "null", "\"", "\n", "é", ",", ":"];
 
 /// `TEXSCOPE_MUTATIONS` multiplies the rounds, and `TEXSCOPE_SEEDS` names a folder that gets the good inputs.
 fn mutate(target: &str, parser: fn(&[u8]), good: &[Vec<u8>], rounds: u64) {
@@ -21,12 +23,18 @@ fn mutate(target: &str, parser: fn(&[u8]), good: &[Vec<u8>], rounds: u64) {
     for (index, good) in good.iter().enumerate() {
         if let Some(seeds) = std::env::var_os("TEXSCOPE_SEEDS") {
             let folder = std::path::Path::new(&seeds).join(target);
-            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join(index.to_string()), good)).unwrap();
+            std::fs::create_dir_all(&folder)
+                .and_then(|()| std::fs::write(folder.join(index.to_string()), good))
+                .unwrap();
         }
         for seed in 0..rounds {
             let bytes = damaged(good, &mut fastrand::Rng::with_seed(seed));
             let outcome = std::panic::catch_unwind(|| parser(&bytes));
-            assert!(outcome.is_ok(), "input {index}, seed {seed}: {}", bytes[..bytes.len().min(400)].escape_ascii());
+            assert!(
+                outcome.is_ok(),
+                "input {index}, seed {seed}: {}",
+                bytes[..bytes.len().min(400)].escape_ascii()
+            );
         }
     }
 }
@@ -42,7 +50,10 @@ fn damaged(good: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
             0 => (bytes.len(), Vec::new()),
             1 => (end(rng.usize(..8)), Vec::new()),
             2..5 => (end(1), vec![rng.u8(..)]),
-            _ if is_text => (end(bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count()), rng.choice(WORDS).unwrap().into()),
+            _ if is_text => (
+                end(bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count()),
+                rng.choice(WORDS).unwrap().into(),
+            ),
             _ => rng.choice(EDGES).map(|edge| (end(edge.len()), edge.to_vec())).unwrap(),
         };
         bytes.splice(start..end, new);
@@ -92,7 +103,12 @@ fn damaged_files_are_read_or_refused() {
 
 #[test]
 fn damaged_names_are_read_or_refused() {
-    let names = ["gqrx_20240131_120000_145000000_1800000_fc.raw", "g_433.92M_250k.cu8", "20240131T120000Z_7100000_iq.wav", "é-433_92MHz-2,5MSps.complex"];
+    let names = [
+        "gqrx_20240131_120000_145000000_1800000_fc.raw",
+        "g_433.92M_250k.cu8",
+        "20240131T120000Z_7100000_iq.wav",
+        "é-433_92MHz-2,5MSps.complex",
+    ];
     mutate("name", parsers::name, &texts(&names), 1000);
 }
 
@@ -112,17 +128,31 @@ fn damaged_sigmf_metadata_is_read_or_refused() {
 #[test]
 fn damaged_notes_and_labels_are_read_or_refused() {
     let note = json!({"core:sample_start": 7, "core:sample_count": 9, "core:label": "a", "texscope:id": "1"});
-    let (own, sigmf) = (json!({"version": 1, "notes": [note], "hidden": ["2"]}), json!({"annotations": [note]}));
-    mutate("notes", parsers::notes, &texts(&[&own.to_string(), &sigmf.to_string(), "0.5\t1.25\tcall\n\\\t100\t2000\n"]), 400);
+    let (own, sigmf) =
+        (json!({"version": 1, "notes": [note], "hidden": ["2"]}), json!({"annotations": [note]}));
+    mutate(
+        "notes",
+        parsers::notes,
+        &texts(&[&own.to_string(), &sigmf.to_string(), "0.5\t1.25\tcall\n\\\t100\t2000\n"]),
+        400,
+    );
 }
 
 #[test]
 fn damaged_tables_settings_and_generator_specs_are_read_or_refused() {
-    let tables = ["frequency_hz,limit_dbfs\n20,-60.5\n1k,-3\n", "Mask\r\n\"Hz\";\"dB\"\r\n1.000,5;-60,5\r\n2000;-3\r\n"];
+    let tables = [
+        "frequency_hz,limit_dbfs\n20,-60.5\n1k,-3\n",
+        "Mask\r\n\"Hz\";\"dB\"\r\n1.000,5;-60,5\r\n2000;-3\r\n",
+    ];
     mutate("table", parsers::table, &texts(&tables), 2000);
     let settings = settings_file::to_toml(&Default::default()).unwrap();
     mutate("settings", parsers::settings, &texts(&[&settings]), 2000);
-    let specs = ["sine:1k@-6+white@-90,rate=96k,format=s24,channels=2,iq", "sweep:20:20k:2+square:100+pink", "fm:1k:10:100+bursts+impulses:4", "demo,rate=8000"];
+    let specs = [
+        "sine:1k@-6+white@-90,rate=96k,format=s24,channels=2,iq",
+        "sweep:20:20k:2+square:100+pink",
+        "fm:1k:10:100+bursts+impulses:4",
+        "demo,rate=8000",
+    ];
     mutate("generator", parsers::generator, &texts(&specs), 300);
 }
 
@@ -131,6 +161,7 @@ fn damaged_golden_pictures_are_read_or_refused() {
     let (facts, division) = parsers::golden_subject();
     let chunk = golden::chunk(&facts, &[Take::silent(&division)]).unwrap();
     assert!(Golden::parse(&chunk).unwrap().takes(&facts, &division).is_ok());
-    let picture = png::encode([1, 1], &[0; 4], &[("Settings", "a")], &[(golden::CHUNK_NAME, &chunk)]).unwrap();
+    let picture =
+        png::encode([1, 1], &[0; 4], &[("Settings", "a")], &[(golden::CHUNK_NAME, &chunk)]).unwrap();
     mutate("golden", parsers::golden, &[picture, chunk], 2000);
 }

@@ -31,7 +31,8 @@ fn annotations_are_edited_beside_the_recording_and_exported_with_their_unknown_k
     let before = bytes_of(&folder, "a.sigmf-meta");
     let [one, two] = notebook(&folder, "a.sigmf-meta").read().all.try_into().unwrap();
     assert_eq!((one.samples.clone(), two.samples), (5..5, 20..27));
-    let changes = [Change::Put(Note { label: "first".into(), ..one }), Change::Remove(two.id), put(50, "new")];
+    let changes =
+        [Change::Put(Note { label: "first".into(), ..one }), Change::Remove(two.id), put(50, "new")];
     notebook(&folder, "a.sigmf-data").apply(&changes).unwrap();
     assert_eq!(labels_in(&notebook(&folder, "a.sigmf-meta")), ["first", "new"]);
 
@@ -50,13 +51,25 @@ fn labels_are_read_as_people_save_them_and_importing_twice_adds_nothing() {
     let clean = "0.500000\t1.250000\tcall 2\n\\\t100.000000\t2000.500000\n2.000000\t2.000000\t\n";
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let quoted = clean.lines().map(|line| format!("\"{}\"\n", line.replace('\t', "\"\t\""))).collect();
-    let texts = [clean.into(), clean.replace('\n', "\r\n\r\n"), clean.replace('\n', "\r"), clean.replace('.', ","), clean.replace('\t', "  "), quoted];
+    let texts = [
+        clean.into(),
+        clean.replace('\n', "\r\n\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace('.', ","),
+        clean.replace('\t', "  "),
+        quoted,
+    ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         std::fs::write(folder.path("labels.txt"), bytes).unwrap();
         folder.run("notes in.wav --import labels.txt --export out.txt", 0);
         assert_eq!(String::from_utf8(bytes_of(&folder, "out.txt")).unwrap(), clean);
     }
-    for (line, cell) in [("soon\tlater", "soon"), ("9\t1,300.5\ta", "1,300.5"), ("1 200,5\t1 300\ta", "1 200,5"), ("9\tn/a\ta", "n/a")] {
+    for (line, cell) in [
+        ("soon\tlater", "soon"),
+        ("9\t1,300.5\ta", "1,300.5"),
+        ("1 200,5\t1 300\ta", "1 200,5"),
+        ("9\tn/a\ta", "n/a"),
+    ] {
         std::fs::write(folder.path("labels.txt"), format!("1\t2\tfine\n{line}\n")).unwrap();
         let refusal = folder.refusal("notes in.wav --import labels.txt");
         assert!(refusal.contains("line 2") && refusal.contains(cell), "{refusal}");
@@ -69,7 +82,10 @@ fn exported_labels_give_the_same_samples_and_text_stays_text() {
     let info = read_bytes(&Folder::new(), "20Msps.cs8", &[0; 2]).info;
     let band = Some(Band { low_hz: -5e5, high_hz: 1e6 });
     let note = Note { label: "a\tb\n1\t2\tc".into(), band, ..Note::new(50_000_000_001..50_000_000_002) };
-    let [again] = labels::parse(&labels::format(std::slice::from_ref(&note), &info), &info).unwrap().try_into().unwrap();
+    let [again] = labels::parse(&labels::format(std::slice::from_ref(&note), &info), &info)
+        .unwrap()
+        .try_into()
+        .unwrap();
     assert_eq!((again.samples, again.band, &*again.label), (note.samples, band, "a b 1 2 c"));
 }
 
@@ -80,7 +96,9 @@ fn windows_that_write_at_once_lose_no_note() {
     std::thread::scope(|scope| {
         for window in 0..4 {
             let notebook = notebook(&folder, "in.wav");
-            scope.spawn(move || (0..10).for_each(|index| drop(notebook.apply(&[put(10 * window + index, "")]).unwrap())));
+            scope.spawn(move || {
+                (0..10).for_each(|index| drop(notebook.apply(&[put(10 * window + index, "")]).unwrap()))
+            });
         }
     });
     let starts = notebook(&folder, "in.wav").read().all.into_iter().map(|note| note.samples.start);
@@ -96,7 +114,10 @@ fn a_damaged_file_of_notes_is_moved_aside_and_a_newer_one_is_left() {
     std::fs::write(notebook.path(), "{\"version\": 1, \"notes\": [{").unwrap();
     assert!(notebook.read().warning.unwrap().contains("damaged"));
     assert!(notebook.apply(&[put(1, "new")]).unwrap().warning.unwrap().contains("damaged-1"));
-    assert_eq!((labels_in(&notebook), bytes_of(&folder, "in.wav.notes.json.damaged-1").len()), (vec!["new".into()], 26));
+    assert_eq!(
+        (labels_in(&notebook), bytes_of(&folder, "in.wav.notes.json.damaged-1").len()),
+        (vec!["new".into()], 26)
+    );
 
     std::fs::write(notebook.path(), "{\"version\": 2}").unwrap();
     assert!(notebook.apply(&[put(1, "new")]).unwrap_err().to_string().contains("newer"));

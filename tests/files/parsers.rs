@@ -51,9 +51,14 @@ pub fn header(bytes: &[u8]) {
 
 /// The name of raw samples, and of a stereo WAV file.
 pub fn name(bytes: &[u8]) {
-    const WAVE: &[u8] = b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x02\0\x40\x1F\0\0\0\0\0\0\x04\0\x10\0data\0\0\0\0";
+    const WAVE: &[u8] =
+        b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x02\0\x40\x1F\0\0\0\0\0\0\x04\0\x10\0data\0\0\0\0";
     for mut stream in [&[0; 16], WAVE] {
-        let _ = read_stream_header(Path::new(&*String::from_utf8_lossy(bytes)), &mut stream, &InputOptions::default());
+        let _ = read_stream_header(
+            Path::new(&*String::from_utf8_lossy(bytes)),
+            &mut stream,
+            &InputOptions::default(),
+        );
     }
 }
 
@@ -62,7 +67,8 @@ pub fn sigmf(bytes: &[u8]) {
     let folder = folder_with(&[("in.sigmf-meta", bytes), ("in.sigmf-data", &[1; 4096])]);
     let Some(input) = open_and_read(&folder.path().join("in.sigmf-meta"), MOST_BYTES_READ) else { return };
     let notes = Notebook::of(input.recording.info()).unwrap().read().all;
-    let destination = Destination { path: folder.path().join("out.sigmf-meta"), replace: false, inputs: Vec::new() };
+    let destination =
+        Destination { path: folder.path().join("out.sigmf-meta"), replace: false, inputs: Vec::new() };
     let request = save::Request { signal: input.clone(), input, destination, notes: Arc::new(notes.into()) };
     let _ = save::start(request).and_then(|saving| saving.finish(|_| true));
 }
@@ -70,7 +76,8 @@ pub fn sigmf(bytes: &[u8]) {
 /// A file of notes, and one of labels or annotations to import.
 pub fn notes(bytes: &[u8]) {
     let folder = folder_with(&[("in.notes.json", bytes)]);
-    let mut info = Info::new("in", Layout { format: SampleFormat::real(Encoding::S16), channels: 1 }, 48000.0);
+    let mut info =
+        Info::new("in", Layout { format: SampleFormat::real(Encoding::S16), channels: 1 }, 48000.0);
     info.paths.push(folder.path().join("in"));
     let notebook = Notebook::of(&info).unwrap();
     let imported = notes::import(notebook.path(), &info).unwrap_or_default();

@@ -25,7 +25,11 @@ fn a_raw_name_gives_format_rate_and_centre_in_any_letter_case() {
         for name in [name.to_owned(), name.to_uppercase()] {
             let got = read_bytes(&folder, &name, &[0; 64]);
             let info = &got.info;
-            assert_eq!((&*info.layout.format.to_string(), info.rate_hz, info.center_hz), (format, rate_hz, center_hz), "{name}");
+            assert_eq!(
+                (&*info.layout.format.to_string(), info.rate_hz, info.center_hz),
+                (format, rate_hz, center_hz),
+                "{name}"
+            );
             assert_eq!(got.detail("Rate from"), "the file name");
         }
     }
@@ -68,7 +72,11 @@ fn a_stereo_wav_is_iq_only_if_a_radio_program_named_it_so() {
         ("my IQ test.wav", None),
     ] {
         let info = read_bytes(&folder, name, &bytes).info;
-        assert_eq!((info.layout.format.iq, info.center_hz, info.rate_hz), (center_hz.is_some(), center_hz, 96000.0), "{name}");
+        assert_eq!(
+            (info.layout.format.iq, info.center_hz, info.rate_hz),
+            (center_hz.is_some(), center_hz, 96000.0),
+            "{name}"
+        );
     }
 }
 

@@ -35,7 +35,13 @@ fn other_programs_read_what_is_saved() {
     let folder = Folder::new();
     for (format, channels) in [("u8", 1), ("s24", 2), ("f32", 6)] {
         let want = original(&folder, format, channels, 1001);
-        ffmpeg(&folder, &format!("-i in.wav -c pcm_{} named.wav", if format == "u8" { "u8".into() } else { format!("{format}le") }));
+        ffmpeg(
+            &folder,
+            &format!(
+                "-i in.wav -c pcm_{} named.wav",
+                if format == "u8" { "u8".into() } else { format!("{format}le") }
+            ),
+        );
         folder.run("save named.wav --force -o out.wav", 0);
         assert_close(&by_ffmpeg(&folder, "out.wav"), &want, 0.0, format);
         assert_eq!(tool(&folder, "sox --info -s out.wav"), b"1001\n");
@@ -65,7 +71,10 @@ fn a_wav_file_turns_into_rf64_as_it_passes_4_gib() {
     assert_eq!(&magic(), b"RF64");
     let report = folder.report("info long.wav");
     assert_eq!((&report["samples"], &report["warnings"]), (&json!(1 << 30), &json!([])));
-    assert_eq!(tool(&folder, "ffprobe -v error -show_entries stream=duration_ts -of csv=p=0 long.wav"), b"1073741824\n");
+    assert_eq!(
+        tool(&folder, "ffprobe -v error -show_entries stream=duration_ts -of csv=p=0 long.wav"),
+        b"1073741824\n"
+    );
 }
 
 #[test]
@@ -75,11 +84,15 @@ fn a_zoomed_band_is_saved_decimated_with_its_exact_rate_and_centre() {
     for name in ["band.wav", "band.sigmf-meta"] {
         let saved = folder.report(&format!("save in.wav --rate 48001 --zoom 10000.5:1000 -o {name}"));
         let got = read(&folder.path(name));
-        assert_eq!((got.info.rate_hz, got.info.center_hz), (saved["sample_rate"].as_f64().unwrap(), Some(10_000.5)));
+        assert_eq!(
+            (got.info.rate_hz, got.info.center_hz),
+            (saved["sample_rate"].as_f64().unwrap(), Some(10_000.5))
+        );
         assert!((1000.0..=4000.0).contains(&got.info.rate_hz));
         let pairs = got.values.as_chunks::<2>().0;
         let [[i, q], [next_i, next_q]] = [pairs[pairs.len() / 2], pairs[pairs.len() / 2 + 1]];
-        let hz = (i * next_q - q * next_i).atan2(i * next_i + q * next_q) / std::f64::consts::TAU * got.info.rate_hz;
+        let hz = (i * next_q - q * next_i).atan2(i * next_i + q * next_q) / std::f64::consts::TAU
+            * got.info.rate_hz;
         assert!((hz - 99.71).abs() < 0.01 && (i.hypot(q) - 0.5).abs() < 0.003, "{hz} Hz at {}", i.hypot(q));
     }
 }
@@ -95,7 +108,10 @@ fn a_sigmf_cut_keeps_credits_and_annotations_and_moves_its_times() {
     write_pair(&folder, "a", 3000, metadata);
     folder.run("save a.sigmf-data --start 1.5 -o b.sigmf-meta", 0);
     let saved: Value = serde_json::from_slice(&bytes_of(&folder, "b.sigmf-meta")).unwrap();
-    assert_eq!(json!(["core:license", "antenna:gain", "core:sha512"].map(|key| &saved["global"][key])), json!(["CC0", 3, null]));
+    assert_eq!(
+        json!(["core:license", "antenna:gain", "core:sha512"].map(|key| &saved["global"][key])),
+        json!(["CC0", 3, null])
+    );
     assert_eq!(saved["captures"][0]["core:datetime"], "2024-01-31T12:00:01.5Z");
     assert_eq!(saved["annotations"], json!([{"core:sample_start": 0, "core:sample_count": 200, "x:y": 1}]));
 }
@@ -118,7 +134,10 @@ fn nothing_is_replaced_without_force_and_no_input_ever() {
         assert!(folder.refusal(&format!("save a.sigmf-data {flags}")).contains(cause), "{flags}");
     }
     assert!(folder.refusal("save gen:demo -o new.wav").contains("--duration"));
-    assert_eq!((bytes_of(&folder, "a.sigmf-data"), bytes_of(&folder, "old.sigmf-data")), (before, b"precious".into()));
+    assert_eq!(
+        (bytes_of(&folder, "a.sigmf-data"), bytes_of(&folder, "old.sigmf-data")),
+        (before, b"precious".into())
+    );
     assert_eq!(folder.names(), ["a.sigmf-data", "a.sigmf-meta", "old.sigmf-data", "same.wav"]);
 }
 
@@ -127,7 +146,10 @@ fn a_band_of_a_pipe_is_the_band_of_the_same_file() {
     let folder = Folder::new();
     original(&folder, "s16", 1, 3_000_000);
     folder.run("save in.wav --start 1 --zoom 500:400 -o file.wav", 0);
-    assert!(in_shell(&folder, "cat in.wav | texscope save - --start 1 --zoom 500:400 -o pipe.wav").ends_with("status 0\n"));
+    assert!(
+        in_shell(&folder, "cat in.wav | texscope save - --start 1 --zoom 500:400 -o pipe.wav")
+            .ends_with("status 0\n")
+    );
     assert_eq!(read(&folder.path("pipe.wav")).values, read(&folder.path("file.wav")).values);
 }
 

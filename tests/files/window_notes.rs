@@ -114,3 +114,24 @@ fn a_corrupt_file_of_notes_is_named_and_kept() {
     assert!(window.shows("damaged-1"));
     assert_eq!((stored(&folder).len(), bytes_of(&folder, "in.wav.notes.json.damaged-1")), (1, vec![0; 100]));
 }
+
+#[test]
+fn labels_and_annotations_go_in_and_out() {
+    let folder = Folder::new();
+    let mut window = two_seconds(&folder);
+    let labels = "0.250000\t0.500000\twren\n\\\t4000.000000\t8000.000000\n1.500000\t1.500000\tdoor\n";
+    std::fs::write(folder.path("labels.txt"), labels).unwrap();
+    window.click("Marks");
+    window.answer_dialogs_with(folder.path("labels.txt"));
+    window.click("Import…");
+    window.until("the notes are listed", |window| window.shows("wren") && window.shows("door"));
+    for (item, name) in [("Audacity labels…", "out.txt"), ("SigMF annotations…", "out.sigmf-meta")] {
+        window.answer_dialogs_with(folder.path(name));
+        window.click("Export");
+        window.click(item);
+        window.until("the file is written", |_| folder.path(name).exists());
+    }
+    assert_eq!(bytes_of(&folder, "out.txt"), labels.as_bytes());
+    let exported: Value = serde_json::from_slice(&bytes_of(&folder, "out.sigmf-meta")).unwrap();
+    assert_eq!(exported["annotations"][1], json!({"core:sample_start": 72_000, "core:label": "door"}));
+}

@@ -27,7 +27,9 @@ fn an_unknown_format_and_rate_are_asked_for_with_the_checks_of_their_flags() {
     assert!(window.shows("probably not the file's format"));
     window.choose("Format", "cs16:");
     assert!(window.shows("The file has 20000 samples"));
-    for (label, wrong, cause, right) in [("Sample rate", "2e12", "must be from", "2M"), ("Channels", "1025", "1024", "")] {
+    for (label, wrong, cause, right) in
+        [("Sample rate", "2e12", "must be from", "2M"), ("Channels", "1025", "1024", "")]
+    {
         window.type_into("Centre", "elsewhere");
         window.type_into(label, wrong);
         assert!(window.shows(cause) && window.cx().info().is_none(), "{label}");
@@ -53,7 +55,8 @@ fn the_form_can_be_left_and_nothing_is_opened() {
 #[test]
 fn the_preview_shows_a_tone_in_its_bin() {
     let folder = Folder::new();
-    let preview = Preview::of(&Input::named(write_tone(&folder, "48k.cs16", "cs16")), &Default::default()).unwrap();
+    let preview =
+        Preview::of(&Input::named(write_tone(&folder, "48k.cs16", "cs16")), &Default::default()).unwrap();
     for column in preview.columns {
         let strongest = (0..column.len()).max_by(|a, b| column[*a].total_cmp(&column[*b]));
         assert_eq!(strongest, Some(column.len() * 5 / 8));

@@ -36,7 +36,8 @@ fn live(folder: &Folder) -> (Window, std::fs::File) {
 
 /// Returns the values once the window has them.
 fn feed(window: &mut Window, pipe: &mut std::fs::File, seed: u64) -> Vec<f64> {
-    let ((bytes, values), end) = (store("s16", &noise(seed, 8000, 0.1)), window.cx().recording().unwrap().extent().samples.end + 8000);
+    let ((bytes, values), end) =
+        (store("s16", &noise(seed, 8000, 0.1)), window.cx().recording().unwrap().extent().samples.end + 8000);
     pipe.write_all(&bytes).unwrap();
     window.until("the samples have arrived", |window| window.cx().nav.whole().end == end);
     values
@@ -82,13 +83,18 @@ fn a_file_is_replaced_only_when_asked_twice_and_the_input_never() {
     std::fs::write(folder.path("old.wav"), "precious").unwrap();
     let mut window = Window::opening(folder.path("in.wav"));
     ask_to_save(&mut window);
-    for (name, cause) in [("in.wav", "it is an input"), ("nowhere/new.wav", "No such file"), ("old.wav", "exists already")] {
+    for (name, cause) in
+        [("in.wav", "it is an input"), ("nowhere/new.wav", "No such file"), ("old.wav", "exists already")]
+    {
         name_it(&mut window, &folder, name);
         assert!(window.shows(cause), "{name}");
     }
     assert_eq!(bytes_of(&folder, "old.wav"), b"precious");
     window.click("Replace");
-    assert_eq!([read(&folder.path("old.wav")).values, read(&folder.path("in.wav")).values], [values.clone(), values]);
+    assert_eq!(
+        [read(&folder.path("old.wav")).values, read(&folder.path("in.wav")).values],
+        [values.clone(), values]
+    );
 }
 
 #[test]
@@ -122,7 +128,10 @@ fn a_recording_has_all_from_its_start_until_it_is_stopped_or_the_window_closes()
             feed(&mut window, &mut pipe, 3);
         }
         drop(window);
-        assert_eq!(read(&folder.path("take.wav")).values, if is_closed { [earlier, later].concat() } else { later });
+        assert_eq!(
+            read(&folder.path("take.wav")).values,
+            if is_closed { [earlier, later].concat() } else { later }
+        );
     }
 }
 
@@ -141,5 +150,8 @@ fn a_note_made_while_recording_is_an_annotation() {
     window.click("⏹ Stop");
     window.until("it is saved", |window| window.shows("Saved"));
     let metadata: Value = serde_json::from_slice(&bytes_of(&folder, "take.sigmf-meta")).unwrap();
-    assert_eq!(metadata["annotations"], serde_json::json!([{"core:sample_start": 1000, "core:sample_count": 500, "core:label": "there"}]));
+    assert_eq!(
+        metadata["annotations"],
+        serde_json::json!([{"core:sample_start": 1000, "core:sample_count": 500, "core:label": "there"}])
+    );
 }

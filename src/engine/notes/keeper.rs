@@ -112,7 +112,8 @@ impl Book {
             && let Some(notebook) = self.notebook.clone()
         {
             let changes = self.unwritten.clone();
-            let work = move |_: &_| if changes.is_empty() { Ok(notebook.read()) } else { notebook.apply(&changes) };
+            let work =
+                move |_: &_| if changes.is_empty() { Ok(notebook.read()) } else { notebook.apply(&changes) };
             self.exchange = Some((self.unwritten.len(), Task::spawn("notes", wake, work)));
         }
     }

@@ -17,8 +17,12 @@ pub fn parse(text: &str, info: &Info) -> Result<Vec<Note>> {
         match cells.next() {
             None => {}
             Some("\\") => {
-                let band = band(cells, info).with_context(|| format!("line {number} has no two frequencies"))?;
-                notes.last_mut().with_context(|| format!("line {number} gives a band before any label"))?.band = band;
+                let band =
+                    band(cells, info).with_context(|| format!("line {number} has no two frequencies"))?;
+                notes
+                    .last_mut()
+                    .with_context(|| format!("line {number} gives a band before any label"))?
+                    .band = band;
             }
             Some(start) => notes.push(label(start, cells, info.rate_hz).with_context(|| {
                 format!("line {number} must begin with a start and an end in seconds, parted by tabs")
@@ -43,7 +47,10 @@ impl<'a> Cells<'a> {
     }
 
     fn unquoted(&self, cell: &'a str) -> &'a str {
-        cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).filter(|_| self.are_quoted).unwrap_or(cell)
+        cell.strip_prefix('"')
+            .and_then(|cell| cell.strip_suffix('"'))
+            .filter(|_| self.are_quoted)
+            .unwrap_or(cell)
     }
 }
 
@@ -69,20 +76,26 @@ fn label(start: &str, mut cells: Cells<'_>, rate_hz: f64) -> Result<Note> {
     let (end_s, text) = match cells.next().map(number) {
         Some(Ok(end_s)) => (end_s, cells.rest),
         // A label of one moment may leave out the end, if it is plain that its text is no mistyped number.
-        Some(Err(why)) if !cells.has_tabs || !cells.rest.is_empty() || after_start.starts_with(char::is_numeric) => {
+        Some(Err(why))
+            if !cells.has_tabs || !cells.rest.is_empty() || after_start.starts_with(char::is_numeric) =>
+        {
             return Err(why);
         }
         _ => (start_s, after_start),
     };
     let sample = |seconds: f64| Seconds::try_from(seconds.max(0.0)).unwrap_or_default().samples(rate_hz);
-    Ok(Note { label: cells.unquoted(text).into(), ..Note::new(sample(start_s.min(end_s))..sample(start_s.max(end_s))) })
+    Ok(Note {
+        label: cells.unquoted(text).into(),
+        ..Note::new(sample(start_s.min(end_s))..sample(start_s.max(end_s)))
+    })
 }
 
 /// An edge of -1 is one that wasn't set.
 fn band(mut cells: Cells<'_>, info: &Info) -> Result<Option<Band>> {
     let mut edge = || number(cells.next().unwrap_or_default()).map(|hz| (hz != -1.0).then_some(hz));
     let (low, high) = (edge()?, edge()?);
-    let band = Band { low_hz: low.unwrap_or(info.band().low_hz), high_hz: high.unwrap_or(info.band().high_hz) };
+    let band =
+        Band { low_hz: low.unwrap_or(info.band().low_hz), high_hz: high.unwrap_or(info.band().high_hz) };
     Ok(low.or(high).map(|_| band).filter(|band| band.low_hz <= band.high_hz))
 }
 

@@ -121,9 +121,9 @@ fn gqrx(name: &str) -> Option<(f64, f64)> {
 /// The centre and rate in URH's `DEVICE-DATE_TIME-433_92MHz-2MSps`, which a bandwidth may follow.
 fn urh(name: &str) -> Option<(f64, f64)> {
     let number = |text: &str| parse_hz(&text.replace(['_', ','], ".")).ok();
-    name.split('-').tuple_windows().find_map(|(center, rate)| {
-        number(center.strip_suffix("hz")?).zip(number(rate.split_once("sps")?.0))
-    })
+    name.split('-')
+        .tuple_windows()
+        .find_map(|(center, rate)| number(center.strip_suffix("hz")?).zip(number(rate.split_once("sps")?.0)))
 }
 
 /// The centre in KiwiSDR's `20240131T120000Z_CENTRE_...`.

@@ -30,7 +30,8 @@ impl Part for About {
         let info = source.info();
         if self.announced.replace(info.id) != Some(info.id) {
             let guessed = values(info).into_iter().filter(|value| value.origin.is_some_and(origin::is_guess));
-            let guessed = guessed.map(|value| format!("{} {}", value.name.to_lowercase(), value.text)).join(", ");
+            let guessed =
+                guessed.map(|value| format!("{} {}", value.name.to_lowercase(), value.text)).join(", ");
             if !guessed.is_empty() {
                 cx.inform(format!("By the file's name: {guessed}. The Source tab can change that."));
             }
@@ -38,7 +39,9 @@ impl Part for About {
     }
 
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
-        let Some(source) = cx.session.source().filter(|_| place == Place::Side(Tab::Source)).cloned() else { return };
+        let Some(source) = cx.session.source().filter(|_| place == Place::Side(Tab::Source)).cloned() else {
+            return;
+        };
         let info = source.info();
         // The generator's own panel says it all.
         if info.name.starts_with(generator::PREFIX) {
@@ -58,7 +61,8 @@ impl Part for About {
                 }
             });
         }
-        let details = info.details.iter().filter(|(name, _)| !origin::ALL.contains(&name.as_str())).collect_vec();
+        let details =
+            info.details.iter().filter(|(name, _)| !origin::ALL.contains(&name.as_str())).collect_vec();
         if !details.is_empty() {
             widgets::section(ui, "Metadata", true, |ui| {
                 for (name, value) in details {
@@ -96,7 +100,8 @@ fn values(info: &Info) -> Vec<Value<'_>> {
         values.push(value("Pairs", "What two values side by side are", text.into(), origin::IQ));
     }
     values.push(value("Sample rate", "Samples in a second", format_hz(info.rate_hz, 1e-3), origin::RATE));
-    let center = |hz| value("Centre", "The radio frequency in the middle", format_hz(hz, 1e-3), origin::CENTER);
+    let center =
+        |hz| value("Centre", "The radio frequency in the middle", format_hz(hz, 1e-3), origin::CENTER);
     values.extend(info.center_hz.map(center));
     values
 }
@@ -111,7 +116,8 @@ fn facts(ui: &mut Ui, source: &dyn Recording) {
                 let value = ui.label(text);
                 if let Some(origin) = origin {
                     let color = if origin::is_guess(origin) { colors.warning } else { colors.weak };
-                    let words = if origin.starts_with("--") { "set by you".into() } else { format!("from {origin}") };
+                    let words =
+                        if origin.starts_with("--") { "set by you".into() } else { format!("from {origin}") };
                     ui.label(RichText::new(words).small().color(color));
                 }
                 value
@@ -128,6 +134,8 @@ fn facts(ui: &mut Ui, source: &dyn Recording) {
     let failure = if let Growth::Failed(why) = extent.growth { Some(why) } else { None };
     for warning in failure.into_iter().chain(source.warnings()) {
         let cause = warning.strip_prefix(&format!("{}: ", info.name)).unwrap_or(&warning);
-        ui.add(Label::new(RichText::new(format!("⚠ {}", widgets::title(&cause))).color(colors.warning)).wrap());
+        ui.add(
+            Label::new(RichText::new(format!("⚠ {}", widgets::title(&cause))).color(colors.warning)).wrap(),
+        );
     }
 }

@@ -32,7 +32,8 @@ impl Pane {
     pub fn follow(&mut self, input: Option<Input>, cx: &Workspace) {
         if self.input != input {
             self.shown.take_if(|shown| input.is_none() || shown.is_err());
-            self.task = input.clone().map(|input| cx.spawn("preview", move |cancel| Preview::of(&input, cancel)));
+            self.task =
+                input.clone().map(|input| cx.spawn("preview", move |cancel| Preview::of(&input, cancel)));
             self.input = input;
         }
         if let Some(outcome) = Task::take(&mut self.task) {
@@ -59,23 +60,35 @@ impl Pane {
 
     /// Without a rate, the axes are left bare.
     pub fn show(&self, ui: &mut Ui, has_rate: bool) {
-        let (room, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT + axes::BOTTOM_HEIGHT), Sense::hover());
-        let (rect, colors) = (Rect::from_min_size(room.min + vec2(GUTTER, 0.0), vec2(room.width() - GUTTER, HEIGHT)), Colors::of(ui));
+        let (room, _) =
+            ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT + axes::BOTTOM_HEIGHT), Sense::hover());
+        let (rect, colors) = (
+            Rect::from_min_size(room.min + vec2(GUTTER, 0.0), vec2(room.width() - GUTTER, HEIGHT)),
+            Colors::of(ui),
+        );
         ui.painter().rect_filled(rect, 0.0, colors.plot);
         match &self.shown {
             Some(Ok((preview, texture))) => {
-                ui.painter().image(texture.id(), rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+                ui.painter().image(
+                    texture.id(),
+                    rect,
+                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                    Color32::WHITE,
+                );
                 if has_rate {
-                    let (band, seconds) = (preview.info.band(), preview.samples as f64 / preview.info.rate_hz);
+                    let (band, seconds) =
+                        (preview.info.band(), preview.samples as f64 / preview.info.rate_hz);
                     let frequencies = Axis::linear(band.low_hz, band.high_hz.max(band.low_hz.next_up()));
                     Ruler::vertical(&frequencies, Unit::Hertz, HEIGHT).left_of(ui, rect);
-                    Ruler::horizontal(&Axis::linear(0.0, seconds), Unit::Seconds, rect.width()).below(ui, rect);
+                    Ruler::horizontal(&Axis::linear(0.0, seconds), Unit::Seconds, rect.width())
+                        .below(ui, rect);
                 }
                 caption(ui, preview, has_rate);
             }
             Some(Err(why)) => widgets::problem(ui, &widgets::title(why)),
             None => {
-                let text = if self.input.is_some() { "Reading…" } else { "Choose a format to see a preview" };
+                let text =
+                    if self.input.is_some() { "Reading…" } else { "Choose a format to see a preview" };
                 ui.painter().text(rect.center(), Align2::CENTER_CENTER, text, plot_font(), colors.weak);
                 widgets::hint(ui, "");
             }
@@ -86,13 +99,19 @@ impl Pane {
 
 fn caption(ui: &mut Ui, preview: &Preview, has_rate: bool) {
     if preview.nonfinite > 0 {
-        return widgets::problem(ui, "Some values are no numbers, so this is probably not the file's format.");
+        return widgets::problem(
+            ui,
+            "Some values are no numbers, so this is probably not the file's format.",
+        );
     }
     let length = preview.whole_samples.map(|samples| match has_rate {
         true => format!("The file lasts {}. ", format_time(samples as f64 / preview.info.rate_hz, 0.01)),
         false => format!("The file has {samples} samples. "),
     });
-    widgets::hint(ui, &format!("{}A wrong format looks like even noise, or mirrored.", length.unwrap_or_default()));
+    widgets::hint(
+        ui,
+        &format!("{}A wrong format looks like even noise, or mirrored.", length.unwrap_or_default()),
+    );
 }
 
 fn picture(preview: &Preview, map: Colormap) -> ColorImage {

@@ -93,29 +93,40 @@ impl Reading {
         };
         let wants_keys = has_format && !has_rate && !ui.is_sizing_pass() && std::mem::take(&mut self.is_new);
         let mut is_well_typed = true;
-        let mut field = |label, tip, text: &mut String, own: String, take: &mut dyn FnMut(Option<&str>) -> Result<()>| {
-            let response = widgets::row(ui, label, tip, |ui| ui.add(TextEdit::singleline(text).hint_text(own)));
-            if wants_keys && label == RATE {
-                response.request_focus();
-            }
-            if let Err(why) = take(Some(text.trim()).filter(|text| !text.is_empty())) {
-                widgets::problem(ui, &widgets::title(&why));
-                is_well_typed = false;
-            }
-        };
+        let mut field =
+            |label, tip, text: &mut String, own: String, take: &mut dyn FnMut(Option<&str>) -> Result<()>| {
+                let response =
+                    widgets::row(ui, label, tip, |ui| ui.add(TextEdit::singleline(text).hint_text(own)));
+                if wants_keys && label == RATE {
+                    response.request_focus();
+                }
+                if let Err(why) = take(Some(text.trim()).filter(|text| !text.is_empty())) {
+                    widgets::problem(ui, &widgets::title(&why));
+                    is_well_typed = false;
+                }
+            };
         let own = own_rate.map_or("such as 48k or 2.4M".into(), exactly);
         field(RATE, "Samples in a second; an I/Q pair is one", &mut self.rate, own, &mut |text| {
             parse_into(&mut options.rate_hz, text, parse_rate_hz)
         });
-        let (tip, own) = ("The radio frequency that IQ was tuned to", own_center.map_or("none".into(), exactly));
-        field("Centre", tip, &mut self.center, own, &mut |text| parse_into(&mut options.center_hz, text, parse_center_hz));
-        let own = info.as_ref().map_or(1, |info| info.layout.channels).to_string();
-        field("Channels", "How many channels of raw samples take turns", &mut self.channels, own, &mut |text| {
-            parse_into(&mut options.channels, text, str::parse)
+        let (tip, own) =
+            ("The radio frequency that IQ was tuned to", own_center.map_or("none".into(), exactly));
+        field("Centre", tip, &mut self.center, own, &mut |text| {
+            parse_into(&mut options.center_hz, text, parse_center_hz)
         });
+        let own = info.as_ref().map_or(1, |info| info.layout.channels).to_string();
+        field(
+            "Channels",
+            "How many channels of raw samples take turns",
+            &mut self.channels,
+            own,
+            &mut |text| parse_into(&mut options.channels, text, str::parse),
+        );
 
         let mut pairs = (options.iq || options.no_iq).then_some(options.iq);
-        let name = |pairs: &Option<bool>| pairs.map_or("As stored", |iq| if iq { "I and Q" } else { "Two channels" }).into();
+        let name = |pairs: &Option<bool>| {
+            pairs.map_or("As stored", |iq| if iq { "I and Q" } else { "Two channels" }).into()
+        };
         let tip = "Whether two values side by side are one sample of a radio signal";
         widgets::switch(ui, "Pairs", tip, &mut pairs, [None, Some(true), Some(false)], name);
         (options.iq, options.no_iq) = (pairs == Some(true), pairs == Some(false));
@@ -123,7 +134,11 @@ impl Reading {
     }
 }
 
-fn parse_into<T>(slot: &mut Option<T>, text: Option<&str>, parse: fn(&str) -> Result<T, String>) -> Result<()> {
+fn parse_into<T>(
+    slot: &mut Option<T>,
+    text: Option<&str>,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<()> {
     *slot = text.map(parse).transpose().map_err(|why| anyhow!(why))?;
     Ok(())
 }
@@ -136,7 +151,8 @@ fn exactly(hz: f64) -> String {
 fn formats() -> impl Iterator<Item = SampleFormat> {
     let complex = [U8, S8, S16, F32, S32, F64].map(SampleFormat::complex);
     let real = [S16, S24, S32, F32, F64, U8, S8].map(SampleFormat::real);
-    let swapped = [complex[2], complex[3], real[0], real[1], real[3]].map(|format| SampleFormat { big_endian: true, ..format });
+    let swapped = [complex[2], complex[3], real[0], real[1], real[3]]
+        .map(|format| SampleFormat { big_endian: true, ..format });
     complex.into_iter().chain(real).chain(swapped)
 }
 
@@ -154,5 +170,9 @@ fn describe(format: SampleFormat) -> String {
         (true, F32) => " (GNU Radio, gqrx)",
         _ => "",
     };
-    format!("{format}: {}, {}-bit {kind}{remark}", if format.iq { "IQ" } else { "real" }, 8 * format.encoding.bytes())
+    format!(
+        "{format}: {}, {}-bit {kind}{remark}",
+        if format.iq { "IQ" } else { "real" },
+        8 * format.encoding.bytes()
+    )
 }

@@ -46,7 +46,8 @@ pub(in crate::source::file) fn open(mut head: Head, facts: &mut Facts) -> Result
     let matroska_end = matroska_end(&mut head)?;
     // These two readers skip an element that passes the end of a file, but read what there is of it in a stream.
     let as_stream = matroska_end.is_some_and(|end| end > head.len) || mp4::is_cut_off(&mut head)?;
-    let source: Box<dyn MediaSource> = if as_stream { Box::new(ReadOnlySource::new(file)) } else { Box::new(file) };
+    let source: Box<dyn MediaSource> =
+        if as_stream { Box::new(ReadOnlySource::new(file)) } else { Box::new(file) };
     let bytes = MediaSourceStream::new(source, Default::default());
     let probe = symphonia::default::get_probe();
     let reader =
@@ -92,8 +93,14 @@ fn stream_of(reader: Box<dyn FormatReader>, ends_anywhere: bool) -> Result<(Stre
         .time_base
         .map_or(1.0, |base| rate_hz * f64::from(base.numer.get()) / f64::from(base.denom.get()));
     let (timing, track_id) = (timing_of(&*reader, track, &codec), track.id);
-    let packets =
-        Box::new(Container { reader, track_id, samples_per_tick, damage: None, ends_anywhere, another_follows: false });
+    let packets = Box::new(Container {
+        reader,
+        track_id,
+        samples_per_tick,
+        damage: None,
+        ends_anywhere,
+        another_follows: false,
+    });
     Ok((Stream { codec, timing, total_samples: None, packets }, track_id, samples_per_tick))
 }
 

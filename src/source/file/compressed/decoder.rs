@@ -98,7 +98,9 @@ impl Decoder {
         );
         let inner = guarded(|| CODECS.make_audio_decoder(&codec, &AudioDecoderOptions::default()))?;
         let refusal = |error| match codec.codec {
-            CODEC_ID_AAC => anyhow!("of AAC, only AAC-LC in one or two channels can be decoded; convert it to WAV"),
+            CODEC_ID_AAC => {
+                anyhow!("of AAC, only AAC-LC in one or two channels can be decoded; convert it to WAV")
+            }
             _ => anyhow!("its sound, in {}, can't be decoded ({error}); convert it to WAV", name(&codec)),
         };
         Ok(Self { inner: Inner::Usual(inner.map_err(refusal)?), bits })

@@ -37,8 +37,14 @@ pub(super) fn edit(head: &mut Head, track_id: u32) -> Result<Option<Edit>> {
 }
 
 /// QuickTime's wide samples are big-endian unless an `enda` box says otherwise. The reader takes all for little.
-pub(super) fn in_true_byte_order(head: &mut Head, track_id: u32, codec: AudioCodecId) -> Result<AudioCodecId> {
-    let Some(list) = in_track(head, track_id, &[b"mdia", b"minf", b"stbl", b"stsd"])? else { return Ok(codec) };
+pub(super) fn in_true_byte_order(
+    head: &mut Head,
+    track_id: u32,
+    codec: AudioCodecId,
+) -> Result<AudioCodecId> {
+    let Some(list) = in_track(head, track_id, &[b"mdia", b"minf", b"stbl", b"stsd"])? else {
+        return Ok(codec);
+    };
     let bytes = head.peek(list.start, (list.end - list.start).min(256) as usize)?;
     Ok(match &Fields::big(bytes).id(12) {
         _ if bytes.windows(6).any(|own| own == b"enda\0\x01") => codec,
@@ -63,7 +69,8 @@ fn in_track(head: &mut Head, track_id: u32, path: &[&[u8; 4]]) -> Result<Option<
 }
 
 fn descendant(head: &mut Head, parent: Range<u64>, path: &[&[u8; 4]]) -> Result<Option<Range<u64>>> {
-    path.iter().try_fold(Some(parent), |parent, id| parent.map_or(Ok(None), |parent| child(head, &parent, id)))
+    path.iter()
+        .try_fold(Some(parent), |parent, id| parent.map_or(Ok(None), |parent| child(head, &parent, id)))
 }
 
 /// Whether this is an MP4 file that has its index, but not the whole box of samples.

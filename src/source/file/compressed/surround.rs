@@ -5,7 +5,8 @@ use itertools::Itertools;
 use lewton::audio::{PreviousWindowRight, read_audio_packet_generic};
 use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
 use symphonia::core::audio::{
-    AsGenericAudioBufferRef, Audio, AudioBuffer, AudioMut, AudioSpec, Channels, GenericAudioBufferRef, Position,
+    AsGenericAudioBufferRef, Audio, AudioBuffer, AudioMut, AudioSpec, Channels, GenericAudioBufferRef,
+    Position,
 };
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
@@ -33,7 +34,10 @@ pub(super) struct Surround {
 enum Coding {
     Vorbis(Box<(IdentHeader, SetupHeader, PreviousWindowRight)>),
     /// Streams of two channels and then of one, and for each channel its place among all of theirs.
-    Opus { streams: Vec<Box<dyn AudioDecoder>>, mapping: Vec<u8> },
+    Opus {
+        streams: Vec<Box<dyn AudioDecoder>>,
+        mapping: Vec<u8>,
+    },
 }
 
 impl Surround {
@@ -44,18 +48,26 @@ impl Surround {
         let from = |magic: &[u8]| Some(&header[header.windows(magic.len()).position(|own| own == magic)?..]);
         let (coding, channels, rate_hz, has_speakers) = match (codec.codec, header.get(9..21)) {
             (CODEC_ID_VORBIS, _) => {
-                let (ident, setup) = from(b"\x01vorbis").zip(from(b"\x05vorbis")).context("it has no Vorbis headers")?;
+                let (ident, setup) =
+                    from(b"\x01vorbis").zip(from(b"\x05vorbis")).context("it has no Vorbis headers")?;
                 let ident = read_header_ident(ident)?;
                 let (channels, rate_hz) = (ident.audio_channels, ident.audio_sample_rate);
                 if channels <= 2 {
                     return Ok(None);
                 }
                 let setup = read_header_setup(setup, channels, (ident.blocksize_0, ident.blocksize_1))?;
-                (Coding::Vorbis(Box::new((ident, setup, PreviousWindowRight::new()))), channels, rate_hz, true)
+                (
+                    Coding::Vorbis(Box::new((ident, setup, PreviousWindowRight::new()))),
+                    channels,
+                    rate_hz,
+                    true,
+                )
             }
             (CODEC_ID_OPUS, Some(&[channels @ 3..=255, .., family, streams, pairs])) => {
-                let mapping = header.get(21..21 + usize::from(channels)).context("its Opus header is cut off")?.into();
-                let streams = (0..streams).map(|stream| opus_decoder(1 + u16::from(stream < pairs))).try_collect()?;
+                let mapping =
+                    header.get(21..21 + usize::from(channels)).context("its Opus header is cut off")?.into();
+                let streams =
+                    (0..streams).map(|stream| opus_decoder(1 + u16::from(stream < pairs))).try_collect()?;
                 (Coding::Opus { streams, mapping }, channels, OPUS_RATE_HZ, family == 1)
             }
             _ => return Ok(None),
@@ -64,7 +76,9 @@ impl Surround {
         let channels = match SPEAKERS.get(order.len() - 3).filter(|_| has_speakers) {
             Some(speakers) => {
                 order.sort_by_key(|channel| speakers[*channel]);
-                Channels::Positioned(Position::from_bits_truncate(speakers.iter().map(|bit| 1u64 << bit).sum()))
+                Channels::Positioned(Position::from_bits_truncate(
+                    speakers.iter().map(|bit| 1u64 << bit).sum(),
+                ))
             }
             None => Channels::Discrete(channels.into()),
         };
@@ -73,7 +87,9 @@ impl Surround {
 
     pub fn decode(&mut self, packet: &Packet) -> Result<GenericAudioBufferRef<'_>> {
         let channels: Vec<Vec<f32>> = match &mut self.coding {
-            Coding::Vorbis(state) => read_audio_packet_generic(&state.0, &state.1, &packet.data, &mut state.2)?,
+            Coding::Vorbis(state) => {
+                read_audio_packet_generic(&state.0, &state.1, &packet.data, &mut state.2)?
+            }
             Coding::Opus { streams, mapping } => {
                 let all = decode_streams(streams, &packet.data)?;
                 let silence = vec![0.0; all.first().map_or(0, Vec::len)];
@@ -114,7 +130,9 @@ fn decode_streams(streams: &mut [Box<dyn AudioDecoder>], mut bytes: &[u8]) -> Re
 /// Takes a packet that states the size of its last frame (RFC 6716, appendix B), and returns it without that size.
 fn take_delimited(bytes: &mut &[u8]) -> Option<Vec<u8>> {
     let byte = |bytes: &mut &[u8]| bytes.split_off_first().map(|byte| usize::from(*byte));
-    let size = |bytes: &mut &[u8]| byte(bytes).and_then(|low| Some(if low < 252 { low } else { low + 4 * byte(bytes)? }));
+    let size = |bytes: &mut &[u8]| {
+        byte(bytes).and_then(|low| Some(if low < 252 { low } else { low + 4 * byte(bytes)? }))
+    };
     let (whole, mut stated_bytes) = (*bytes, 0);
     let (frames, sizes_vary) = match byte(bytes)? & 3 {
         0 => (1, false),

@@ -64,7 +64,8 @@ impl Part for NotesPart {
         match place {
             Place::Side(Tab::Marks) => _ = widgets::section(ui, "Notes", true, |ui| self.panel(ui, cx)),
             Place::PlotMenu => {
-                let name = if cx.selection.is_some() { "Add a note on the selection" } else { "Add a note here" };
+                let name =
+                    if cx.selection.is_some() { "Add a note on the selection" } else { "Add a note here" };
                 if ui.add(Button::new(name).shortcut_text("N")).clicked() {
                     self.add(cx, self.menu_sample);
                 }
@@ -75,7 +76,8 @@ impl Part for NotesPart {
     }
 
     fn overlay(&mut self, plot: &mut Plot, ui: &mut Ui, cx: &mut Workspace) {
-        if let Some(pos) = plot.response.interact_pointer_pos().filter(|_| plot.response.secondary_clicked()) {
+        if let Some(pos) = plot.response.interact_pointer_pos().filter(|_| plot.response.secondary_clicked())
+        {
             self.menu_sample = plot.shows_time().then(|| plot.sample_at(pos.x));
         }
         if let Some(note) = overlay::show(plot, ui, cx, self.chosen.as_deref()) {
@@ -114,7 +116,8 @@ impl NotesPart {
         self.show_editor(note, cx);
         let (Some(all), span) = (cx.info().map(|info| info.band()), shown_span(note, cx)) else { return };
         let span = span.start..span.end.min(cx.nav.whole().end);
-        let inside = |band: Band| Band { low_hz: band.low_hz.max(all.low_hz), high_hz: band.high_hz.min(all.high_hz) };
+        let inside =
+            |band: Band| Band { low_hz: band.low_hz.max(all.low_hz), high_hz: band.high_hz.min(all.high_hz) };
         let band = note.band.map(inside).filter(|band| band.low_hz < band.high_hz);
         let in_sight = cx.nav.span();
         if span.start >= in_sight.end || span.end < in_sight.start {
@@ -146,7 +149,8 @@ impl NotesPart {
         }
         if let Some(path) = dialog::chosen(&mut self.export_dialog) {
             let (info, all) = (source.info().clone(), cx.notes.all().to_vec());
-            self.exporting = Some(cx.spawn("notes", move |_| notes::export(&path, &all, &info).map(|()| path)));
+            self.exporting =
+                Some(cx.spawn("notes", move |_| notes::export(&path, &all, &info).map(|()| path)));
         }
         match Task::take(&mut self.importing) {
             Some(Ok((imported, id))) if id == source.info().id => {

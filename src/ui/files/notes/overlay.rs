@@ -22,10 +22,12 @@ const LABEL_ROOM: egui::Vec2 = vec2(40.0, 18.0);
 pub fn show(plot: &mut Plot, ui: &Ui, cx: &Workspace, chosen: Option<&str>) -> Option<Note> {
     let (all, span) = (cx.notes.all(), cx.source_span(&plot.span));
     let begun = &all[..all.partition_point(|note| note.samples.start < span.end)];
-    let in_sight: Vec<_> = begun.iter().filter(|note| plot.shows_time() && note.samples.end >= span.start).collect();
+    let in_sight: Vec<_> =
+        begun.iter().filter(|note| plot.shows_time() && note.samples.end >= span.start).collect();
     let (colors, is_crowded) = (Colors::of(ui), in_sight.len() > MOST_OUTLINES);
     let color = if plot.kind == Plots::Spectrogram { ON_SPECTROGRAM } else { colors.accent };
-    let labelled = if cx.settings.view.plots == Plots::Waveform { Plots::Waveform } else { Plots::Spectrogram };
+    let labelled =
+        if cx.settings.view.plots == Plots::Waveform { Plots::Waveform } else { Plots::Spectrogram };
     let has_labels = (plot.kind, plot.channel) == (labelled, cx.channels().start);
     if is_crowded {
         strip(plot, cx, &in_sight, color);
@@ -42,13 +44,15 @@ pub fn show(plot: &mut Plot, ui: &Ui, cx: &Workspace, chosen: Option<&str>) -> O
         if !(has_labels && has_room && area.intersects(plot.rect)) {
             continue;
         }
-        let title = if note.title().is_empty() { "Note".into() } else { first_words(note.title(), MOST_LETTERS) };
+        let title =
+            if note.title().is_empty() { "Note".into() } else { first_words(note.title(), MOST_LETTERS) };
         // Above the outline where it fits, so that it hides nothing of what the note is about.
         let (corner, anchor) = match corner.y - plot.rect.top() > LABEL_ROOM.y + 4.0 {
             true => (corner - vec2(3.0, 4.0), Align2::LEFT_BOTTOM),
             false => (corner, Align2::LEFT_TOP),
         };
-        let plate = plot.tag(ui, corner, anchor, title, if is_chosen(note) { colors.text } else { colors.accent });
+        let plate =
+            plot.tag(ui, corner, anchor, title, if is_chosen(note) { colors.text } else { colors.accent });
         plates.push(plate.union(Rect::from_pos(corner + vec2(0.0, 5.0))));
         if plot.response.hover_pos().is_some_and(|pos| plate.contains(pos)) && !plot.response.dragged() {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
@@ -65,7 +69,8 @@ pub fn show(plot: &mut Plot, ui: &Ui, cx: &Workspace, chosen: Option<&str>) -> O
 fn strip(plot: &Plot, cx: &Workspace, notes: &[&Note], color: Color32) {
     let (decimation, mut bars) = (cx.decimation(), Vec::<[f32; 2]>::new());
     for note in notes {
-        let [left, right] = [note.samples.start, note.samples.end].map(|sample| plot.x_of_sample(sample / decimation));
+        let [left, right] =
+            [note.samples.start, note.samples.end].map(|sample| plot.x_of_sample(sample / decimation));
         match bars.last_mut().filter(|[_, end]| left <= *end) {
             Some([_, end]) => *end = end.max(right).max(left + 1.0),
             None => bars.push([left, right.max(left + 1.0)]),

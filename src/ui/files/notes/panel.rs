@@ -15,7 +15,10 @@ const MOST_LETTERS: usize = 80;
 
 impl NotesPart {
     pub(super) fn panel(&mut self, ui: &mut Ui, cx: &mut Workspace) {
-        let Some((id, rate_hz)) = cx.session.source().map(|source| (source.info().id, source.info().rate_hz)) else { return };
+        let Some((id, rate_hz)) = cx.session.source().map(|source| (source.info().id, source.info().rate_hz))
+        else {
+            return;
+        };
         ui.horizontal_wrapped(|ui| {
             if ui.button("Add a note").on_hover_text("On the selection, or at the playhead (N)").clicked() {
                 self.add(cx, None);
@@ -30,11 +33,14 @@ impl NotesPart {
             self.choose(&note, cx);
             self.is_newly_chosen = false;
         }
-        if let Some(note) = cx.notes.all().iter().find(|note| Some(&note.id) == self.chosen.as_ref()).cloned() {
+        if let Some(note) = cx.notes.all().iter().find(|note| Some(&note.id) == self.chosen.as_ref()).cloned()
+        {
             self.editor(ui, cx, note, id, rate_hz);
         }
         self.deleted.take_if(|(_, recording)| *recording != id);
-        if self.deleted.is_some() && ui.button("Undo the deletion").on_hover_text("Bring the note back").clicked() {
+        if self.deleted.is_some()
+            && ui.button("Undo the deletion").on_hover_text("Bring the note back").clicked()
+        {
             cx.notes.change(self.deleted.take().map(|(note, _)| Change::Put(note)).into_iter().collect());
         }
         let home = match cx.notes.notebook().and_then(|notebook| notebook.path().file_name()) {
@@ -51,7 +57,10 @@ impl NotesPart {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let most_height = height * MOST_ROWS;
-            let mut area = ScrollArea::vertical().id_salt("notes").max_height(most_height).min_scrolled_height(most_height);
+            let mut area = ScrollArea::vertical()
+                .id_salt("notes")
+                .max_height(most_height)
+                .min_scrolled_height(most_height);
             let chosen = all.iter().position(|note| Some(&note.id) == self.chosen.as_ref());
             if let Some(index) = chosen.filter(|_| self.is_newly_chosen) {
                 let top = (index as f32 - MOST_ROWS / 2.0).min(all.len() as f32 - MOST_ROWS).max(0.0);
@@ -60,7 +69,11 @@ impl NotesPart {
             area.show_rows(ui, height, all.len(), |ui, rows| {
                 for (index, note) in rows.clone().zip(&all[rows]) {
                     let time = RichText::new(format_time(note.samples.start as f64 / rate_hz, 1e-3)).weak();
-                    let title = if note.title().is_empty() { "Unnamed".into() } else { first_words(note.title(), MOST_LETTERS) };
+                    let title = if note.title().is_empty() {
+                        "Unnamed".into()
+                    } else {
+                        first_words(note.title(), MOST_LETTERS)
+                    };
                     let row = Button::selectable(chosen == Some(index), title).right_text(time).truncate();
                     let response = ui.add(row.min_size(vec2(ui.available_width(), height)));
                     if response.on_hover_text("Select it and edit it").clicked() {
@@ -86,8 +99,14 @@ impl NotesPart {
         if label.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
             self.chosen = None;
         }
-        let [start, end] = [note.samples.start, note.samples.end].map(|sample| format_time(sample as f64 / rate_hz, rate_hz.recip()));
-        widgets::fact(ui, "Covers", "Its time", if note.samples.is_empty() { start } else { format!("{start} to {end}") });
+        let [start, end] = [note.samples.start, note.samples.end]
+            .map(|sample| format_time(sample as f64 / rate_hz, rate_hz.recip()));
+        widgets::fact(
+            ui,
+            "Covers",
+            "Its time",
+            if note.samples.is_empty() { start } else { format!("{start} to {end}") },
+        );
         if let Some(band) = note.band {
             widgets::fact(ui, "Band", "Its frequencies", band_text(band));
         }
@@ -97,12 +116,18 @@ impl NotesPart {
                 let margin = (span.end - span.start) / 4;
                 match span.is_empty() {
                     true => cx.nav.center_on(span.start),
-                    false => gestures::zoom_to(cx, Some(span.start.saturating_sub(margin)..span.end + margin), None),
+                    false => gestures::zoom_to(
+                        cx,
+                        Some(span.start.saturating_sub(margin)..span.end + margin),
+                        None,
+                    ),
                 }
             }
             let place = selected(cx).filter(|place| *place != (note.samples.clone(), note.band));
             let button = ui.add_enabled(place.is_some(), Button::new("Move to selection"));
-            if let Some(place) = place.filter(|_| button.on_hover_text("Make it cover what is selected").clicked()) {
+            if let Some(place) =
+                place.filter(|_| button.on_hover_text("Make it cover what is selected").clicked())
+            {
                 (note.samples, note.band) = place;
             }
             if ui.button("Delete").on_hover_text("Remove the note").clicked() {

@@ -76,7 +76,9 @@ impl Part for Saving {
         }
         match self.recording() {
             Some(recording) if Some(recording.source) != source => recording.stop(),
-            Some(recording) if *recording.notes.lock() != cx.notes.all() => *recording.notes.lock() = cx.notes.all().into(),
+            Some(recording) if *recording.notes.lock() != cx.notes.all() => {
+                *recording.notes.lock() = cx.notes.all().into()
+            }
             _ => {}
         }
         self.running.retain(|running| {
@@ -97,13 +99,9 @@ impl Part for Saving {
 
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
         match place {
-            Place::SaveMenu => self.menu(ui, cx),
+            Place::SaveMenu => self.menu_item(ui, cx, "Samples…"),
             Place::TopBar if cx.nav.is_live() => self.record_button(ui, cx),
-            Place::PlotMenu if cx.selection.is_some() => {
-                if ui.add(Button::new("Save the selection…").shortcut_text("Ctrl+S")).clicked() {
-                    self.ask(Kind::Samples, cx);
-                }
-            }
+            Place::PlotMenu if cx.selection.is_some() => self.menu_item(ui, cx, "Save the selection…"),
             Place::Banner => self.running.iter().for_each(|running| progress(ui, running)),
             _ => {}
         }
@@ -145,12 +143,22 @@ impl Saving {
             })
         });
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        self.running.push(Running { name, source, is_recording, samples, rate_hz, shared, notes, task, since_s: cx.ctx.time() });
+        self.running.push(Running {
+            name,
+            source,
+            is_recording,
+            samples,
+            rate_hz,
+            shared,
+            notes,
+            task,
+            since_s: cx.ctx.time(),
+        });
         self.folder = path.parent().map(PathBuf::from);
     }
 
-    fn menu(&mut self, ui: &mut Ui, cx: &Workspace) {
-        let item = ui.add_enabled(cx.info().is_some(), Button::new("Samples…").shortcut_text("Ctrl+S"));
+    fn menu_item(&mut self, ui: &mut Ui, cx: &Workspace, name: &str) {
+        let item = ui.add_enabled(cx.info().is_some(), Button::new(name).shortcut_text("Ctrl+S"));
         if item.on_hover_text("A span bit for bit, or only a band of it, as WAV or SigMF").clicked() {
             self.ask(Kind::Samples, cx);
             ui.close();
@@ -180,7 +188,8 @@ fn progress(ui: &mut Ui, running: &Running) {
         widgets::banner(ui, colors.accent, |ui| {
             ui.label(format!("Saving {}", running.name));
             if let Some(samples) = running.samples {
-                let bar = ProgressBar::new(done as f32 / samples as f32).desired_width(160.0).desired_height(6.0);
+                let bar =
+                    ProgressBar::new(done as f32 / samples as f32).desired_width(160.0).desired_height(6.0);
                 ui.add(bar.fill(colors.accent));
             }
             if ui.button("Stop saving").on_hover_text("No older file is replaced").clicked() {
@@ -195,7 +204,9 @@ impl Drop for Saving {
         self.recording().inspect(|recording| recording.stop());
         for _ in 0..2 {
             let deadline = Instant::now() + LAST_WAIT;
-            self.running.retain(|running| running.task.wait(deadline.saturating_duration_since(Instant::now())).is_none());
+            self.running.retain(|running| {
+                running.task.wait(deadline.saturating_duration_since(Instant::now())).is_none()
+            });
             self.running.iter().for_each(Running::stop);
         }
     }

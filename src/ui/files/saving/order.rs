@@ -79,7 +79,10 @@ impl OrderForm {
             _ if cx.nav.is_fitted() && !info.live => Time::Everything,
             _ => Time::InSight,
         };
-        let as_zoom = |Band { low_hz, high_hz }| Zoom { center_hz: low_hz.midpoint(high_hz), span_hz: high_hz - low_hz };
+        let as_zoom = |Band { low_hz, high_hz }| Zoom {
+            center_hz: low_hz.midpoint(high_hz),
+            span_hz: high_hz - low_hz,
+        };
         let band = cx.selection.as_ref().and_then(|selection| selection.band).map(as_zoom).or(zoom);
         let own_folder = info.paths.first().filter(|_| !info.live).and_then(|path| path.parent());
         let folder = folder.unwrap_or(own_folder.unwrap_or(Path::new("")).join("."));
@@ -132,7 +135,9 @@ impl OrderForm {
             match (&summary, &self.refusal) {
                 (Err(why), _) => widgets::problem(ui, &widgets::title(why)),
                 (_, Some(error)) => match error.downcast_ref::<Exists>() {
-                    Some(Exists(path)) => widgets::problem(ui, &format!("{} exists already.", path.display())),
+                    Some(Exists(path)) => {
+                        widgets::problem(ui, &format!("{} exists already.", path.display()))
+                    }
                     None => widgets::problem(ui, &widgets::title(&format!("{error:#}"))),
                 },
                 (Ok(summary), None) => widgets::hint(ui, summary),
@@ -155,19 +160,29 @@ impl OrderForm {
         let whole = if self.source.info().live { Time::History } else { Time::Everything };
         if self.kind == Kind::Recording {
             let tip = "A recording can begin with what has already happened";
-            let name = |time: &Time| if *time == Time::Now { time.to_string() } else { "With all history".into() };
+            let name =
+                |time: &Time| if *time == Time::Now { time.to_string() } else { "With all history".into() };
             widgets::switch(ui, "Begin", tip, &mut self.time, [Time::Now, Time::History], name);
         } else {
             let times = selection.into_iter().chain([Time::InSight, whole]);
-            widgets::switch(ui, "Span", "Which stretch of time is saved", &mut self.time, times, Time::to_string);
+            widgets::switch(
+                ui,
+                "Span",
+                "Which stretch of time is saved",
+                &mut self.time,
+                times,
+                Time::to_string,
+            );
         }
         if let Some(Zoom { center_hz, span_hz }) = self.band {
-            let band = band_text(Band { low_hz: center_hz - span_hz / 2.0, high_hz: center_hz + span_hz / 2.0 });
+            let band =
+                band_text(Band { low_hz: center_hz - span_hz / 2.0, high_hz: center_hz + span_hz / 2.0 });
             let name = |only: &bool| if *only { band.replace(':', "to") } else { "All frequencies".into() };
             let tip = "A band alone is mixed down and decimated, and becomes IQ at a lower rate";
             widgets::switch(ui, "Band", tip, &mut self.only_band, [false, true], name);
         }
-        let tip = "Every audio program opens WAV. SigMF is a pair of files that also keeps the time and the notes";
+        let tip =
+            "Every audio program opens WAV. SigMF is a pair of files that also keeps the time and the notes";
         let name = |container: &Container| if *container == Container::Wave { "WAV" } else { "SigMF" }.into();
         if widgets::switch(ui, "Type", tip, &mut self.container, [Container::Wave, Container::Sigmf], name) {
             let typed = Path::new(self.name.trim());
@@ -188,7 +203,8 @@ impl OrderForm {
             (self.folder, self.name) = (folder.into(), name.to_string_lossy().into());
         }
         if name.changed() || chosen.is_some() {
-            (self.container, self.refusal) = (Container::of(self.name.trim().as_ref()).unwrap_or(self.container), None);
+            (self.container, self.refusal) =
+                (Container::of(self.name.trim().as_ref()).unwrap_or(self.container), None);
         }
         widgets::row(ui, "Folder", "Where the file goes", |ui| {
             if ui.button("Browse…").on_hover_text("Choose the folder and the name").clicked() {
@@ -221,7 +237,11 @@ impl OrderForm {
             Time::Everything | Time::History => 0..end,
             Time::Now => end..end,
         };
-        wanted.start.max(extent.samples.start)..if self.kind == Kind::Recording { ENDLESS } else { wanted.end.min(end) }
+        wanted.start.max(extent.samples.start)..if self.kind == Kind::Recording {
+            ENDLESS
+        } else {
+            wanted.end.min(end)
+        }
     }
 
     fn zoom(&self) -> Option<Zoom> {
@@ -234,9 +254,11 @@ impl OrderForm {
         if span.is_empty() {
             return Err("the input has no samples there, or no longer".into());
         }
-        let filters = self.zoom().map(|band| zoom::filters(info, band)).transpose().map_err(|why| why.to_string())?;
+        let filters =
+            self.zoom().map(|band| zoom::filters(info, band)).transpose().map_err(|why| why.to_string())?;
         let decimation: f64 = filters.iter().flatten().map(|filter| filter.decimation() as f64).product();
-        let format = if filters.is_some() { SampleFormat::complex(Encoding::F32) } else { info.layout.format };
+        let format =
+            if filters.is_some() { SampleFormat::complex(Encoding::F32) } else { info.layout.format };
         let (stride, rate_hz) = (Layout { format, ..info.layout }.stride(), info.rate_hz / decimation);
         let size = |seconds: f64| format_bytes((seconds * rate_hz * stride as f64).round() as u64);
         let stored = format!("{format} at {}", format_hz(rate_hz, 1e-3));
@@ -252,9 +274,11 @@ impl OrderForm {
         let input = Stretch { recording: self.source.clone(), span: self.span() };
         let inputs = self.source.info().paths.clone();
         let destination = Destination { path: self.path(), replace: self.would_replace(), inputs };
-        let (pipeline, band, notes) = (cx.session.pipeline().clone(), self.zoom(), Arc::new(cx.notes.all().to_vec().into()));
+        let (pipeline, band, notes) =
+            (cx.session.pipeline().clone(), self.zoom(), Arc::new(cx.notes.all().to_vec().into()));
         self.starting = Some(cx.spawn("save", move |_| {
-            let zoomed = band.map(|band| zoom::apply(&pipeline, input.clone(), band, Edges::Silence)).transpose()?;
+            let zoomed =
+                band.map(|band| zoom::apply(&pipeline, input.clone(), band, Edges::Silence)).transpose()?;
             save::start(Request { signal: zoomed.unwrap_or(input.clone()), input, destination, notes })
         }));
     }
