@@ -48,6 +48,22 @@ fn a_tone_arrives_at_its_level_with_no_click() {
 }
 
 #[test]
+fn a_server_that_is_held_up_for_many_periods_loses_nothing() {
+    isolated(TRIES_FOR_UNBROKEN_SOUND, || {
+        let server = Server::start();
+        let _tone = server.play_tone();
+        let recording = open("t.monitor", Purpose::Window);
+        server.signal(Signal::STOP);
+        std::thread::sleep(Duration::from_millis(300));
+        server.signal(Signal::CONT);
+        grow_by(&*recording, 72000);
+        assert_eq!(recording.gaps(0..ENDLESS), []);
+        let left: Vec<f64> = values(&*recording, 0, 72000).into_iter().step_by(2).collect();
+        assert!(worst_click(&left, &[TONE_HZ]) < 1e-6);
+    });
+}
+
+#[test]
 fn rate_channels_and_format_set_the_device() {
     isolated(TRIES_FOR_UNBROKEN_SOUND, || {
         let server = Server::start();

@@ -96,7 +96,7 @@ fn capture_loses_nothing_and_keeps_its_size_while_settings_change() {
             (started.elapsed().as_secs_f64() - next as f64 / RATE, recording.gaps(0..ENDLESS));
         let changes = jobs * (PIPELINE_CHANGES_PER_JOB + 1);
         println!("{next} samples, {behind_s:.2} s behind the clock, {jobs} analyses, {changes} pipelines");
-        println!("{clicks} clicks, gaps {gaps:?}");
+        println!("{clicks} clicks, {} gaps", gaps.len());
         // The median of each third of the run.
         let [memory, threads] = [0, 1].map(|figure| {
             let median =
@@ -106,6 +106,7 @@ fn capture_loses_nothing_and_keeps_its_size_while_settings_change() {
         println!("once settled, by thirds: {memory:?} MiB, {threads:?} threads");
         assert!(gaps.is_empty() && clicks == 0 && behind_s < MOST_BEHIND_S);
         assert!(memory.iter().all(|later| *later <= memory[0] + MEMORY_SLACK_MIB));
-        assert!(threads.iter().all(|later| *later <= threads[0]));
+        // The job of the live spectrum comes and goes.
+        assert!(threads.iter().all(|later| *later <= threads[0] + 1));
     });
 }

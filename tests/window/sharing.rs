@@ -94,9 +94,12 @@ fn the_exported_spectrum_and_spectrogram_are_those_of_analyze() {
     window.until("it is written", |window| window.shows("window.npy"));
     let flags = "--fft 512 --reduce mean --start 1.5 --duration 1 --frames-per-column 10 --backend cpu --block-size 4096";
     let name = shlex::try_quote(NAME).unwrap();
-    folder.run(&format!("analyze {name} {flags} --spectrum command.csv --spectrogram command.npy"), 0);
+    for output in ["--spectrum command.csv", "--spectrogram command.npy"] {
+        folder.run(&format!("analyze {name} {flags} {output}"), 0);
+    }
     let read = |name: &str| std::fs::read(folder.path(name)).unwrap();
-    assert!(read("window.csv") == read("command.csv") && read("window.npy") == read("command.npy"));
+    assert!(read("window.csv") == read("command.csv"));
+    assert!(read("window.npy") == read("command.npy"));
 }
 
 #[test]

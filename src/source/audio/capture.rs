@@ -14,7 +14,7 @@ use crate::source::link::{self, Feed, TICK};
 use crate::source::spool::{Closed, Writer};
 use crate::source::{Info, Purpose, Recording};
 
-/// A sound server keeps only one period for us, and loses the rest, so a short one loses samples on a busy machine.
+/// A short period moves the picture smoothly. A long one lets a card with no sound server survive a busier machine.
 const WINDOW_PERIOD: Duration = Duration::from_millis(60);
 const COMMAND_PERIOD: Duration = Duration::from_millis(400);
 /// How much the callback's queue holds: the pieces that the [`LossMeter`] holds back, and a slow write to disk.

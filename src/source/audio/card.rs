@@ -1,5 +1,6 @@
 //! All calls into cpal.
 
+use std::any::Any;
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
@@ -12,7 +13,7 @@ use cpal::{BufferSize, ErrorKind, HostId, SampleFormat, SupportedBufferSize, Sup
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 
-use super::{Callback, Config, DEFAULT_DEVICE, Device, Devices, Direction, Request, Stream};
+use super::{Callback, Config, DEFAULT_DEVICE, Device, Devices, Direction, Request, Stream, server};
 use crate::signal::Encoding;
 
 /// An idle sound server may sleep for two seconds before it starts a stream.
@@ -54,12 +55,20 @@ pub(super) fn open<T: Send + 'static>(
             let device = find(&host, direction, &request.name)?;
             let (chosen, config) = choose(&device, direction, &request)?;
             let (callback, made) = prepare(&config);
-            let _running = start(&device, &chosen, request.period, callback, fault.clone())?;
+            let id = device.id()?;
+            let is_served = id.host() == HostId::PulseAudio;
+            let _running: Box<dyn Any> = match callback {
+                Callback::Input(take) if is_served => {
+                    Box::new(server::record(id.id(), &config, request.period, take)?)
+                }
+                callback => Box::new(start(&device, &chosen, request.period, callback, fault.clone())?),
+            };
             let _ = answer.send(Ok((Stream { config, fault: fault.clone(), _alive }, made)));
-            let is_served = device.id()?.host() == HostId::PulseAudio;
             while dropped.recv_timeout(ROLL_CALL) == Err(RecvTimeoutError::Timeout) {
-                if is_served && host.devices().is_ok_and(|mut all| !all.any(|other| other == device)) {
-                    let _ = fault.set(UNPLUGGED);
+                match is_served.then(|| host.devices().map(|mut all| all.any(|other| other == device))) {
+                    Some(Ok(false)) => drop(fault.set(UNPLUGGED)),
+                    Some(Err(_)) => drop(fault.set(SERVER_GONE)),
+                    _ => {}
                 }
             }
             Ok(())

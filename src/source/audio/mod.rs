@@ -9,6 +9,8 @@ mod capture;
 mod card;
 mod clock;
 mod output;
+#[cfg(feature = "audio")]
+mod server;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
