@@ -1,6 +1,7 @@
 //! Times the window's own work on a file, on the CPU, at 1920x1080 and 60 frames a second, with no display.
 //!
 //! A frame's time is its layout, the painting of textures and the tessellation: all but the graphics driver's part.
+//! It is given by the clock and as the thread's time on a processor, which other programs disturb less.
 
 use std::time::{Duration, Instant};
 
@@ -20,18 +21,23 @@ struct Window {
     app: App,
 }
 
+fn processor_time() -> Duration {
+    let figures = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    Duration::from_nanos(figures.split(' ').next().and_then(|ns| ns.parse().ok()).unwrap_or(0))
+}
+
 impl Window {
-    /// Draws a frame, waits for the next one to be due, and returns what the drawing took.
-    fn frame(&mut self, events: Vec<Event>) -> Duration {
-        let started = Instant::now();
+    /// Draws a frame, waits for the next one to be due, and returns what the drawing took by each measure.
+    fn frame(&mut self, events: Vec<Event>) -> [Duration; 2] {
+        let (before, started) = (processor_time(), Instant::now());
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
         let mut output =
             self.ctx.run_ui(RawInput { screen_rect, events, ..RawInput::default() }, |ui| self.app.ui(ui));
         output.textures_delta.clear();
         std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
         let took = started.elapsed();
-        std::thread::sleep(FRAME.saturating_sub(took));
-        took
+        std::thread::sleep(FRAME.saturating_sub(took).max(Duration::from_micros(1)));
+        [took, processor_time() - before]
     }
 
     fn until(&mut self, is_done: impl Fn(&App) -> bool) {
@@ -44,12 +50,11 @@ impl Window {
     fn time(&mut self, what: &str, event: impl Fn(f32) -> Event) {
         let mut times: Vec<_> =
             (0..FRAMES).map(|frame| self.frame(vec![event(frame as f32 / FRAMES as f32)])).collect();
-        times.sort();
-        println!(
-            "{what}: median {:.2?}, 99th percentile {:.2?}",
-            times[FRAMES / 2],
-            times[FRAMES * 99 / 100]
-        );
+        let [clock, processor] = [0, 1].map(|measure| {
+            times.sort_by_key(|time| time[measure]);
+            [FRAMES / 2, FRAMES * 99 / 100].map(|rank| times[rank][measure])
+        });
+        println!("{what}, median and 99th percentile: {clock:.2?}, on the processor {processor:.2?}");
     }
 }
 
@@ -65,7 +70,7 @@ fn main() -> Result<()> {
     window.until(|app| app.cx.views().grid().is_some_and(|grid| grid.progress() > 0.0));
     println!("first picture: {:.0?}", started.elapsed());
     window.until(|app| !app.is_working());
-    println!("whole file: {:.0?}", started.elapsed());
+    println!("whole file: {:.2?}", started.elapsed());
 
     let swing = |part: f32| (2.0 * std::f32::consts::TAU * part).sin();
     let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);

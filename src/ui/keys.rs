@@ -45,7 +45,7 @@ impl Keys {
                 | Key::ArrowUp
                 | Key::ArrowDown
         );
-        let is_taken = works_controls && (ctx.egui_wants_keyboard_input() || ctx.any_popup_open());
+        let is_taken = works_controls && (ctx.egui_wants_keyboard_input() || egui::Popup::is_any_open(ctx));
         if is_taken || ctx.text_edit_focused() || ctx.memory(|memory| memory.top_modal_layer().is_some()) {
             return false;
         }

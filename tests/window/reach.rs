@@ -52,6 +52,14 @@ fn the_help_lists_the_keys_of_all_parts() {
 }
 
 #[test]
+fn escape_closes_a_menu_and_leaves_the_selection() {
+    let mut window = stereo();
+    window.click("Open");
+    window.press(Key::Escape);
+    assert!(!window.shows("Demo signal") && window.cx().selection.is_some());
+}
+
+#[test]
 fn an_idle_window_asks_for_no_frames() {
     let mut window = stereo();
     for (tab, plots) in itertools::iproduct!(Tab::iter(), Plots::iter()) {

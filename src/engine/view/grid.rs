@@ -49,6 +49,8 @@ pub struct Grid {
     plan: Plan,
     columns: BTreeMap<u64, Column>,
     wanted: Range<u64>,
+    /// How many of those are computed.
+    present: usize,
     running: Option<Running>,
     spectrum: Option<Arc<Spectrum>>,
     error: Option<String>,
@@ -56,7 +58,15 @@ pub struct Grid {
 
 impl Grid {
     pub(super) fn new(plan: Plan) -> Self {
-        Self { plan, columns: BTreeMap::new(), wanted: 0..0, running: None, spectrum: None, error: None }
+        Self {
+            plan,
+            columns: BTreeMap::new(),
+            wanted: 0..0,
+            present: 0,
+            running: None,
+            spectrum: None,
+            error: None,
+        }
     }
 
     /// The finished columns, without the job.
@@ -85,11 +95,16 @@ impl Grid {
     /// The part of the wanted columns that is computed, from 0 to 1.
     pub fn progress(&self) -> f32 {
         let wanted = self.wanted.end - self.wanted.start;
-        if wanted == 0 { 1.0 } else { self.columns(self.wanted.clone()).count() as f32 / wanted as f32 }
+        if wanted == 0 { 1.0 } else { self.present as f32 / wanted as f32 }
     }
 
     pub fn is_working(&self) -> bool {
         self.running.is_some()
+    }
+
+    /// Whether a job is filling in the columns of just this span.
+    pub(super) fn is_working_on(&self, span: &Range<u64>) -> bool {
+        self.is_working() && self.plan.columns.touching(span) == self.wanted
     }
 
     /// Why the missing columns won't come.
@@ -121,9 +136,15 @@ impl Grid {
         self.wanted = self.plan.columns.touching(&(span.start.max(extent.samples.start)..end));
         let width = self.wanted.end - self.wanted.start;
         let near = self.wanted.start.saturating_sub(width / 2)..self.wanted.end + width / 2;
-        self.columns.retain(|column, _| near.contains(column));
+        self.columns.extract_if(..near.start, |_, _| true).for_each(drop);
+        self.columns.extract_if(near.end.., |_, _| true).for_each(drop);
 
-        let missing = self.wanted.clone().find(|column| !self.columns.contains_key(column));
+        let (mut present, mut unbroken_to) = (0, self.wanted.start);
+        for (column, _) in self.columns(self.wanted.clone()) {
+            (present, unbroken_to) = (present + 1, unbroken_to + u64::from(column == unbroken_to));
+        }
+        self.present = present;
+        let missing = Some(unbroken_to).filter(|column| self.wanted.contains(column));
         let is_of_use = |running: &Running| match missing {
             Some(first) => running.next == first,
             None => running.next == running.order.columns.end || priority == Priority::Live,

@@ -200,7 +200,9 @@ impl Views {
         let is_there =
             self.spectrum.as_ref().is_some_and(|there| there.span == span && there.subject == subject);
         let has_failed = self.spectrum_error.as_ref().is_some_and(|(failed, _)| *failed == span);
-        if !(is_there || has_failed || self.summing.is_some()) {
+        // While the view is being moved, the few columns that come into sight go before a pass over all of it.
+        let waits = !moves && self.detail.as_ref().is_some_and(|grid| grid.is_working_on(&span));
+        if !(is_there || has_failed || waits || self.summing.is_some()) {
             let (pipeline, read) = (self.runner.pipeline.clone(), span.clone());
             let task = Task::spawn("spectrum", &self.runner.wake, move |cancel| {
                 Spectrum::compute(&pipeline, &subject, &read, Priority::Foreground, cancel)

@@ -31,7 +31,7 @@ pub fn hatch(painter: &egui::Painter, rect: Rect, color: Color32) {
 /// Hatches the time whose columns have not been computed, and returns its areas. A live view that is followed
 /// always lacks its newest columns, so it isn't hatched.
 pub fn unread(ui: &Ui, plot: &Plot, cx: &Workspace) -> Vec<Rect> {
-    let Some(grid) = cx.views.grid() else { return Vec::new() };
+    let Some(grid) = cx.views.grid().filter(|grid| grid.progress() < 1.0) else { return Vec::new() };
     let columns = grid.plan().columns;
     let in_sight = columns.touching(&(plot.span.start..plot.span.end.min(cx.nav.whole().end)));
     let (mut next, mut areas) = (in_sight.start, Vec::new());

@@ -152,12 +152,12 @@ impl Layer {
             };
             self.tiles.insert(index, Tile { painted: there, textures: (0..channels).map(texture).collect() });
         }
-        let is_painted = |column: &u64| {
-            self.tiles
-                .get(&(column / TILE_COLUMNS))
-                .is_some_and(|tile| tile.painted >> (column % TILE_COLUMNS) & 1 == 1)
-        };
-        self.coverage = in_sight.clone().filter(is_painted).count() as f32 / in_sight.count().max(1) as f32;
+        let painted = self.tiles.iter().map(|(index, tile)| {
+            let below =
+                |column: u64| (1u64 << column.saturating_sub(index * TILE_COLUMNS).min(TILE_COLUMNS)) - 1;
+            (tile.painted & below(in_sight.end) & !below(in_sight.start)).count_ones()
+        });
+        self.coverage = painted.sum::<u32>() as f32 / (in_sight.end - in_sight.start).max(1) as f32;
     }
 
     fn image(

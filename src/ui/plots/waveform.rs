@@ -111,6 +111,9 @@ fn envelope(plot: &Plot, grid: &Grid, channel: usize, part: usize, color: Color3
     let (placement, pixel) = (Placement::new(columns, plot), plot.painter.pixels_per_point().recip());
     let outer = if with_rms { color.gamma_multiply(0.62) } else { color };
     let mut mesh = Mesh::default();
+    let most_rects = (plot.rect.width() / pixel) as usize * (1 + usize::from(with_rms));
+    mesh.reserve_vertices(4 * most_rects);
+    mesh.reserve_triangles(2 * most_rects);
     let mut before: Option<(u64, f32, f32)> = None;
     for (index, column) in grid.columns(columns.touching(&plot.span)) {
         let Some(levels) = column.levels.get(channel) else { continue };
