@@ -118,20 +118,27 @@ fn the_sound_of_a_video_opens() {
 #[test]
 fn surround_sound_has_each_speaker_in_its_place() {
     let folder = Folder::new();
-    for channels in [3, 6, 8] {
+    for channels in [5, 6, 8] {
         original(&folder, "s16", channels, 30_000);
-        let layout = if channels == 3 { "-channel_layout 3.0" } else { "" };
-        let outputs = "-c libvorbis a.ogg -c libopus a.opus -c libopus -frame_duration 60 long.opus -c libopus -vbr off even.opus";
-        ffmpeg(&folder, &format!("{layout} -i in.wav {outputs}"));
-        for name in ["a.ogg", "a.opus", "long.opus", "even.opus"] {
-            let (got, mut want) = (read(&folder.path(name)), by_ffmpeg(&folder, name));
+        let opus =
+            ["-c libopus a.opus", "-c libopus -frame_duration 60 long.opus", "-c libopus -vbr off even.opus"];
+        for name in encode_all(&folder, &[&["-c libvorbis a.ogg"], &opus[..]].concat()) {
+            // FFmpeg's own Opus decoder is only close to the reference.
+            let decoder = if name == "a.ogg" { "" } else { "-c:a libopus -request_sample_fmt flt" };
+            ffmpeg(&folder, &format!("{decoder} -i {name} -c pcm_f32le want.wav"));
+            let (got, mut want) = (read(&folder.path(name)), by_ffmpeg(&folder, "want.wav"));
             assert_eq!(
                 (got.values.len(), &*got.info.channel_names[2]),
                 (30_000 * usize::from(channels), "Centre"),
                 "{name}"
             );
             want.truncate(got.values.len());
-            assert_close(&got.values[..want.len()], &want, 2e-3, &format!("{channels} channels of {name}"));
+            assert_close(
+                &got.values[..want.len()],
+                &want,
+                TOLERANCE,
+                &format!("{channels} channels of {name}"),
+            );
         }
     }
 }

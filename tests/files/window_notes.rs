@@ -135,3 +135,15 @@ fn labels_and_annotations_go_in_and_out() {
     let exported: Value = serde_json::from_slice(&bytes_of(&folder, "out.sigmf-meta")).unwrap();
     assert_eq!(exported["annotations"][1], json!({"core:sample_start": 72_000, "core:label": "door"}));
 }
+
+#[test]
+fn a_note_made_under_a_zoom_counts_the_samples_of_the_file() {
+    let folder = Folder::new();
+    let mut window = two_seconds(&folder);
+    window.cx().settings.analysis.zoom = "5k:8k".parse().ok();
+    window.settle();
+    let rate_hz = window.cx().info().unwrap().rate_hz;
+    assert!(rate_hz < 48_000.0);
+    add(&mut window, rate_hz as u64 / 4, "narrow");
+    assert_eq!(stored(&folder), [json!([0.25, "narrow"])]);
+}

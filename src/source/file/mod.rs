@@ -60,7 +60,7 @@ impl Magic {
             (b"fLaC", ..) => Some(Self::Packets),
             _ if start > 0 => Some(Self::Tagged),
             (b"FORM", _, b"AIFF" | b"AIFC") => Some(Self::Aiff),
-            (b".snd", [0, ..], _) | (b"dns.", [.., 0], _) => Some(Self::Au),
+            (b".snd", [0, ..], _) | (b"dns." | b"\0ds.", [.., 0], _) => Some(Self::Au),
             (b"caff", [0, 1, ..], _) => Some(Self::Caf),
             (b"OggS", [0, ..], _) | (_, b"ftyp", _) | (compressed::MATROSKA_MAGIC, ..) => Some(Self::Packets),
             (b"PK\x03\x04" | b"\xFD7zX" | b"\x28\xB5\x2F\xFD" | [0x1F, 0x8B, 8, ..0x20], ..)

@@ -97,6 +97,8 @@ impl Reading {
             |label, tip, text: &mut String, own: String, take: &mut dyn FnMut(Option<&str>) -> Result<()>| {
                 let response =
                     widgets::row(ui, label, tip, |ui| ui.add(TextEdit::singleline(text).hint_text(own)));
+                // A hint would otherwise pass for the field's name.
+                ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
                 if wants_keys && label == RATE {
                     response.request_focus();
                 }

@@ -101,7 +101,7 @@ impl Part for Transport {
             && !plot.pointer_is_taken()
             && ui.input(|input| input.modifiers.is_none());
         if let Some(pos) = plot.response.interact_pointer_pos().filter(|_| is_plain_click) {
-            let sample = plot.sample_at(pos.x).min(cx.nav.whole().end) * decimation(cx);
+            let sample = plot.sample_at(pos.x).min(cx.nav.whole().end) * cx.decimation();
             self.seek(cx, sample);
         }
         if let Some(sample) = self.shown_cursor(cx) {
@@ -113,15 +113,9 @@ impl Part for Transport {
     }
 }
 
-/// The input's samples for each one that the plots show.
-fn decimation(cx: &Workspace) -> u64 {
-    let both = cx.session.source().zip(cx.info());
-    both.map_or(1, |(source, shown)| (source.info().rate_hz / shown.rate_hz).round().max(1.0) as u64)
-}
-
 impl Transport {
     fn shown_cursor(&self, cx: &Workspace) -> Option<u64> {
-        self.cursor.map(|sample| sample / decimation(cx))
+        self.cursor.map(|sample| sample / cx.decimation())
     }
 
     fn keys(&mut self, cx: &mut Workspace) {
@@ -152,7 +146,7 @@ impl Transport {
         let span =
             selected.map(|selection| selection.span.clone()).or((!cx.nav.is_live()).then(|| cx.nav.whole()));
         self.listening.repeat =
-            span.filter(|_| self.loops).map(|span| span.start * decimation(cx)..span.end * decimation(cx));
+            span.filter(|_| self.loops).map(|span| span.start * cx.decimation()..span.end * cx.decimation());
     }
 
     /// Moves the playhead, and turns the page when it leaves the view, unless the user has looked elsewhere.
@@ -164,7 +158,7 @@ impl Transport {
             (self.playback, self.cursor) = (None, None);
             status.error.inspect(|why| cx.fail(&anyhow::anyhow!("cannot play on: {why}")));
         } else if was_in_sight && !cx.nav.following && cx.ctx.dragged_id().is_none() {
-            cx.nav.reveal(status.position / decimation(cx));
+            cx.nav.reveal(status.position / cx.decimation());
         }
     }
 
@@ -203,9 +197,9 @@ impl Transport {
         let selected = cx.selection.as_ref().map(|selection| selection.span.start);
         let start =
             if cx.nav.following { cx.nav.whole().end } else { selected.unwrap_or(cx.nav.span().start) };
-        let from = *self.cursor.get_or_insert(start * decimation(cx));
+        let from = *self.cursor.get_or_insert(start * cx.decimation());
         if !cx.nav.following {
-            cx.nav.reveal(from / decimation(cx));
+            cx.nav.reveal(from / cx.decimation());
         }
         let started = Playback::start(source, from, self.listening.clone(), &self.device);
         (self.playback, self.notice) = (started.inspect_err(|error| cx.fail(error)).ok(), None);

@@ -135,6 +135,7 @@ impl NotesPart {
             for (filters, ending) in [(LABELS, "-labels.txt"), (ANNOTATIONS, "-notes.sigmf-meta")] {
                 if ui.button(format!("{}…", filters[0].0)).clicked() {
                     self.export_dialog = Some(dialog::save(cx, "Export the notes", filters, ending));
+                    ui.close();
                 }
             }
         });
