@@ -133,7 +133,7 @@ fn iq_has_tones_on_both_sides_and_an_image_is_a_spur() {
 
 #[test]
 fn each_of_many_channels_has_its_own_tone() {
-    let hz = |channel: usize| 200.0 + 311.7 * channel as f64;
+    let hz = |channel: usize| 201.13 + 311.7 * channel as f64;
     let waves: Vec<_> = (0..33).map(|channel| sine(hz(channel), 0.5, SECOND / 2)).collect();
     let values = interleaved(&Vec::from_iter(waves.iter().map(Vec::as_slice)));
     let got = measured(recorded("s24", 33, &values), Measurement::Tone, &Measure::default());
