@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use toml::{Table, Value};
 
 use super::session::Input;
 use crate::signal::settings::Settings;
 
+/// Linux starts no program with an argument this long.
+const LONGEST_WORD: usize = 128 << 10;
 /// The settings that have a flag of their own. All others go through `--set`.
 const FLAGS: [(&str, &str); 14] = [
     ("analysis.fft", "fft"),
@@ -46,6 +48,10 @@ pub fn of(command: &str, input: &Input, settings: &Settings, more: &[String]) ->
             None => ["--set".to_owned(), format!("{key}={value}")],
         });
     }
+    ensure!(
+        words.iter().all(|word| word.len() < LONGEST_WORD),
+        "a trace or a mask has too many points for a command: save the settings, and give them to --settings"
+    );
     Ok(shlex::try_join(words.iter().chain(more).map(String::as_str))?)
 }
 

@@ -25,7 +25,7 @@ fn a_report_has_each_figure_or_a_null_with_its_reason() {
     );
     assert_eq!(folder.report(&format!("{line} --fft 64 --window rect"))["channels"], report["channels"]);
     let text = String::from_utf8(folder.run(line, 0).stdout).unwrap();
-    assert!(text.contains("997.3 Hz") && text.contains("the signal is silent"), "{text}");
+    assert!(text.contains("997.300 Hz") && text.contains("the signal is silent"), "{text}");
     assert!(folder.refusal("analyze in.wav --measure tone --band 30k:40k").contains("--band"));
 }
 

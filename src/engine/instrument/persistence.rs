@@ -54,6 +54,8 @@ pub struct Picture {
     /// The frames behind it, less what has faded.
     pub frames: f64,
     pub channels: Vec<Shades>,
+    /// Each channel's [`Shades::crest`].
+    pub crests: Vec<Vec<f32>>,
 }
 
 impl Persistence {
@@ -156,11 +158,8 @@ impl Fold for Persistence {
             )
         };
         let Settings { frequencies, levels, .. } = self.settings;
-        Picture {
-            frequencies,
-            levels,
-            frames: self.frames,
-            channels: (0..self.signal.channels.len()).map(shades).collect(),
-        }
+        let channels = (0..self.signal.channels.len()).map(shades).collect_vec();
+        let crests = channels.iter().map(Shades::crest).collect();
+        Picture { frequencies, levels, frames: self.frames, channels, crests }
     }
 }

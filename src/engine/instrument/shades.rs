@@ -33,6 +33,16 @@ impl Shades {
         Self { width, height: shades.len() / width.max(1), shades, lowest_db }
     }
 
+    /// For each column, the middle of its highest hit, as a fraction of the height. 0 if it has none.
+    pub fn crest(&self) -> Vec<f32> {
+        let mut crest = vec![0.0; self.width];
+        for (row, shades) in self.shades.chunks(self.width).rev().enumerate() {
+            let up = (row as f32 + 0.5) / self.height as f32;
+            crest.iter_mut().zip(shades).filter(|(_, shade)| **shade >= ONE_HIT).for_each(|(own, _)| *own = up);
+        }
+        crest
+    }
+
     /// The share at some fractions of the way across and up, to a few percent. Less than one hit is none.
     pub fn share_at(&self, [across, up]: [f64; 2]) -> f64 {
         let index = |fraction: f64, count: usize| ((fraction * count as f64) as usize).min(count - 1);

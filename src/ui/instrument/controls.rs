@@ -35,8 +35,8 @@ impl Line<'_> {
         shown: &str,
         parse: impl FnOnce(&str) -> Result<T, String>,
     ) -> Option<T> {
-        const WIDTH: f32 = 52.0;
-        if self.ui.available_size_before_wrap().x < 2.2 * WIDTH {
+        const WIDTH: f32 = 62.0;
+        if self.ui.available_size_before_wrap().x < 1.9 * WIDTH {
             self.ui.end_row();
         }
         let name = self.ui.weak(label).on_hover_text(tip);

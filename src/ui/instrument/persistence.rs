@@ -11,7 +11,7 @@ use crate::signal::Axis;
 use crate::signal::settings::{Colormap, Decay, Plots};
 use crate::signal::units::format_hz;
 use crate::ui::axes::{self, Ruler, Unit};
-use crate::ui::plots::{gestures, layout, marks};
+use crate::ui::plots::{gestures, layout, marks, polyline};
 use crate::ui::theme::Colors;
 use crate::ui::{Part, Place, Plot, Workspace, colormap};
 
@@ -81,7 +81,8 @@ impl Part for PersistenceView {
             );
             shading::darken(&plot, map);
             axes::lines(&plot, &across, &up, Stroke::new(1.0, shading::GUIDE));
-            if let Some(Picture { frequencies, levels, .. }) = picture.map(|picture| &**picture) {
+            if let Some(picture @ Picture { frequencies, levels, .. }) = picture.map(|picture| &**picture) {
+                draw_crest(&plot, picture, index);
                 self.textures.draw(
                     index,
                     &plot,
@@ -142,6 +143,21 @@ impl PersistenceView {
             }
         }
     }
+}
+
+/// A faint line through the highest hits. Without it a steady tone would be a few lone dots.
+fn draw_crest(plot: &Plot, picture: &Picture, channel: usize) {
+    let Some(crest) = picture.crests.get(channel) else { return };
+    let levels = Axis::linear(picture.levels.low_db, picture.levels.high_db);
+    let mut first = 0;
+    // One point for a bin that is several pixels wide.
+    let point = |run: &[f32]| {
+        first += run.len();
+        let across = (first as f64 - run.len() as f64 / 2.0) / crest.len() as f64;
+        plot.pos(picture.frequencies.value(across), levels.value(run[0].into()))
+    };
+    let points: Vec<_> = crest.chunk_by(|a, b| a == b && *a > 0.0).map(point).collect();
+    polyline(plot, &points, Stroke::new(1.0, egui::Color32::from_white_alpha(70)));
 }
 
 /// With two digits.

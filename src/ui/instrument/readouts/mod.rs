@@ -72,6 +72,8 @@ impl Readouts {
         let mut ui =
             ui.new_child(UiBuilder::new().id_salt("readouts").max_rect(dock.shrink2(vec2(8.0, GAP / 2.0))));
         ui.spacing_mut().item_spacing.y = GAP;
+        // A bar that is always there says that there are more cards.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink(false).show(&mut ui, |ui| {
             for (readout, card) in wanted.iter().zip(&cards) {
                 match card.show(ui, ALL[*readout as usize].1, cx) {

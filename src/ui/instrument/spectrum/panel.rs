@@ -84,7 +84,7 @@ impl SpectrumTools {
             if button(
                 ui,
                 shown.is_some(),
-                "Freeze",
+                "Freeze trace",
                 "Keep the active trace as the reference, also for other inputs",
             ) {
                 cx.settings.measure.traces.reference = shown.and_then(|shown| shown.export(false).freeze());
