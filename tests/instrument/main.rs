@@ -8,12 +8,14 @@ mod driver;
 
 mod bands;
 mod command;
+mod live;
 mod loudness;
 mod markers;
 mod persistence;
 mod scope;
 mod tone;
 mod traces;
+mod window;
 
 use std::f64::consts::TAU;
 use std::sync::Arc;

@@ -38,7 +38,11 @@ impl Shades {
         let mut crest = vec![0.0; self.width];
         for (row, shades) in self.shades.chunks(self.width).rev().enumerate() {
             let up = (row as f32 + 0.5) / self.height as f32;
-            crest.iter_mut().zip(shades).filter(|(_, shade)| **shade >= ONE_HIT).for_each(|(own, _)| *own = up);
+            crest
+                .iter_mut()
+                .zip(shades)
+                .filter(|(_, shade)| **shade >= ONE_HIT)
+                .for_each(|(own, _)| *own = up);
         }
         crest
     }

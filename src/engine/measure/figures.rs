@@ -74,7 +74,9 @@ impl Figure {
     /// The number with its unit, or a dash.
     pub fn text(&self) -> String {
         match self.value {
-            Ok(hz) if self.unit == "Hz" && hz.abs() >= 1e6 => format_hz(hz, 10f64.powi(-(self.decimals as i32))),
+            Ok(hz) if self.unit == "Hz" && hz.abs() >= 1e6 => {
+                format_hz(hz, 10f64.powi(-(self.decimals as i32)))
+            }
             Ok(value) => format!("{value:.*} {}", self.decimals, self.unit),
             Err(_) => DASH.into(),
         }
