@@ -147,7 +147,12 @@ fn each_of_many_channels_has_its_own_tone() {
 #[test]
 fn what_is_no_steady_tone_has_a_reason_and_no_figures() {
     let sweep = sampled(4 * SECOND, |time_s| 0.5 * (TAU * (100.0 + 1000.0 * time_s) * time_s).sin());
-    for values in [noise(5, 4 * SECOND, 0.1), sweep, vec![0.25; SECOND], sine(1000.0, 0.5, 20)] {
+    let rumble = noise(8, 12 * SECOND, 1e-4)
+        .into_iter()
+        .scan(0.0, |sum, step| Some(std::mem::replace(sum, *sum + step)));
+    for values in
+        [rumble.collect(), noise(5, 4 * SECOND, 0.1), sweep, vec![0.25; SECOND], sine(1000.0, 0.5, 20)]
+    {
         assert!(read("f32", &values, None).is_err());
     }
     assert_eq!(read("s16", &[0.0; SECOND], None), Err("the signal is silent"));

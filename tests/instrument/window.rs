@@ -108,7 +108,7 @@ fn a_calibration_and_a_microphones_file_change_every_level_alike() {
     window.type_into("Marker is", "94,0 dB");
     assert_near(window.cx().settings.measure.units.full_scale.get(), 114.0, 0.001);
     assert_shows(&window, &["1 kHz   94.00 dB SPL", "-6.8 dB SPL/Hz"]);
-    std::fs::write(folder.path("mic.txt"), "500 1\n1500 3\n").unwrap();
+    std::fs::write(folder.path("mic.txt"), "500 2\n1500 2\n").unwrap();
     window.answer_dialogs_with(folder.path("mic.txt"));
     window.click("Load microphone correction…");
     window.until("it was read", |window| window.shows("1 kHz   92.00 dB SPL"));
@@ -146,7 +146,8 @@ fn a_frozen_or_saved_trace_is_compared_with_another_input() {
 fn holds_say_how_many_frames_they_are_of_and_can_be_marked() {
     let mut window = measuring(1, &[sine(6000.0, 0.1, SECOND), sine(6000.0, 0.01, SECOND)].concat());
     window.click("Min hold");
-    window.choose("Active", "Min hold");
+    window.click("Active");
+    window.click("Min hold");
     window.type_into("Frequency", "6k");
     assert_shows(&window, &["184", "6 kHz   -40.00 dBFS"]);
 }

@@ -14,6 +14,9 @@ const CHUNK: usize = 128;
 const MOST_STEPS: usize = 16;
 /// A step below this many cycles per frame changes nothing above -190 dB.
 const SETTLED_CYCLES: f64 = 1e-10;
+const LONGEST_STEP_CYCLES: f64 = 0.25;
+/// On a tone each step is a small part of the last. A fit that gains less than this is following noise.
+const STALLED: f64 = 0.6;
 /// A fit that still moves by this many cycles per frame has found no tone.
 const UNSETTLED_CYCLES: f64 = 1e-3;
 
@@ -49,8 +52,8 @@ impl<'a> Fit<'a> {
     fn settle(&mut self) -> Option<()> {
         let mut cycles = f64::MAX;
         for _ in 0..MOST_STEPS {
-            cycles = self.step().abs();
-            if cycles < SETTLED_CYCLES {
+            let last = std::mem::replace(&mut cycles, self.step().abs());
+            if cycles < SETTLED_CYCLES || (cycles < LONGEST_STEP_CYCLES && cycles > STALLED * last) {
                 break;
             }
         }
@@ -82,7 +85,7 @@ impl<'a> Fit<'a> {
         for (amplitude, &[re, im]) in self.amplitudes.iter_mut().zip(solution.as_chunks().0) {
             *amplitude = Complex64::new(re, im);
         }
-        let cycles = solution[unknowns - 1].clamp(-0.25, 0.25);
+        let cycles = solution[unknowns - 1].clamp(-LONGEST_STEP_CYCLES, LONGEST_STEP_CYCLES);
         self.frequency += cycles / self.samples() as f64;
         cycles
     }

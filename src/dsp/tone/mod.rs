@@ -169,6 +169,9 @@ impl ToneMeter {
         if run.to_end && !run.from_start && !is_last && run.samples.start > self.samples() / 8 {
             return Some(Outcome::StartsAt(run.samples.start));
         }
+        if !run.to_end && self.is_outdone(&run) {
+            return Some(Outcome::Measured(run));
+        }
         let stretch = self.measure(&run, &probe, tools)?;
         probe.frequency = stretch.parts.frequency;
         self.open = Some((stretch, probe));
@@ -176,6 +179,15 @@ impl ToneMeter {
             self.close();
         }
         Some(Outcome::Measured(run))
+    }
+
+    /// Whether a run is too short and too weak to beat the best stretch, as most notes of music are.
+    fn is_outdone(&self, run: &Run) -> bool {
+        let values = &self.frame[run.samples.start * self.parts()..run.samples.end * self.parts()];
+        let power = sums::dot(values, values) / run.samples.len() as f64;
+        let beats =
+            |best: &Stretch| best.len() >= run.samples.len() as u64 && HUM_RATIO * power < best.parts.tone;
+        self.best.as_ref().is_some_and(beats)
     }
 
     fn measure(&self, run: &Run, probe: &Probe, tools: &mut Tools) -> Option<Stretch> {

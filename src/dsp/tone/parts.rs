@@ -60,12 +60,31 @@ pub struct Tools {
 impl Tools {
     /// The probe for the strongest line of a frame.
     pub(super) fn search(&mut self, values: &[f64], scope: &Scope) -> Option<Probe> {
-        let samples = values.len() / (1 + usize::from(scope.iq));
+        let spectrum = self.hann_spectrum(values, scope.iq);
+        Probe::for_strongest(&spectrum, &scope.band, self.hann.samples(), scope.iq)
+    }
+
+    fn hann_spectrum(&mut self, values: &[f64], iq: bool) -> Spectrum {
         if self.hann.values().len() != values.len() {
-            self.hann = Taper::new(samples, scope.iq, |position| window::at(Window::Hann, position));
+            let samples = values.len() / (1 + usize::from(iq));
+            self.hann = Taper::new(samples, iq, |position| window::at(Window::Hann, position));
         }
-        let spectrum = Spectrum::of(values, scope.iq, &self.hann, &mut self.periodogram);
-        Probe::for_strongest(&spectrum, &scope.band, samples, scope.iq)
+        Spectrum::of(values, iq, &self.hann, &mut self.periodogram)
+    }
+
+    /// Whether a line is far short of what a tone must be. One transform tells, and a fit costs a hundred.
+    fn is_rumble(&mut self, values: &[f64], frequency: f64, scope: &Scope) -> bool {
+        const MARGIN: f64 = 3.0;
+        let (spectrum, samples) = (self.hann_spectrum(values, scope.iq), self.hann.samples());
+        let bin = spectrum.nearest(frequency);
+        let line = MARGIN * spectrum.line(bin, (2 * spectrum.fft).div_ceil(samples) as i64, 0.0).0;
+        if frequency.abs() * samples as f64 >= FEW_CYCLES {
+            // Next to Nyquist, its own lobe is all that lies on one side.
+            return frequency.abs() < 0.25 && line < LEAST_PROMINENCE * spectrum.floor_near(bin);
+        }
+        let beyond = (HIGHEST_HARMONIC + 2) as f64 * frequency.abs();
+        let rest = beyond.max(scope.band.start)..scope.band.end;
+        !rest.is_empty() && line < FEW_CYCLES_SNR * spectrum.within(&rest)
     }
 
     /// Divides a steady frame with a tone near `frequency`, unless that doesn't stand out.
@@ -75,6 +94,9 @@ impl Tools {
         let cycles = frequency.abs() * samples as f64;
         let cycles_to_nyquist = if scope.iq { f64::MAX } else { samples as f64 / 2.0 - cycles };
         let is_crowded = cycles < 3.0 * LOBE_CYCLES || cycles_to_nyquist < 1.5 * LOBE_CYCLES;
+        if is_crowded && samples >= SHORTEST_CUT_FRAME && self.is_rumble(values, frequency, scope) {
+            return None;
+        }
         let parts = if is_crowded || samples < SHORTEST_CUT_FRAME {
             self.by_fitting(values, frequency, scope)?
         } else {
