@@ -107,14 +107,14 @@ impl Search {
     ) -> Result<Self> {
         let hold = recording.hold(span.start);
         let scales = Scale::both(recording.info().layout, recording.info().rate_hz);
-        let start = |scale: &Scale| {
+        let start = |&scale: &Scale| {
             let by_peak = scale.reduce == Reduce::Peak;
             let transform = Arc::new(Transform::new(FftSize::at_least(scale.fft), scale.hop(), Window::Hann));
             let reductions = if by_peak { Reductions::PEAK } else { Reductions::SUM };
             let job = Job::spectra(recording.clone(), span.clone(), Edges::Silence, transform, reductions)
                 .with_columns(Columns::every(span.start, scale.column_samples as u64))
                 .with_priority(priority);
-            pipeline.start(job, move |done| Part::of(done, by_peak))
+            pipeline.start(job, move |done| Part::of(done, &scale))
         };
         let jobs = scales.iter().map(start).try_collect()?;
         Ok(Self { input: Input { recording, span }, scales, jobs, hold })
@@ -158,10 +158,12 @@ impl Search {
 }
 
 impl Part {
-    fn of(done: &Done<'_>, by_peak: bool) -> Self {
+    fn of(done: &Done<'_>, scale: &Scale) -> Self {
         let spectra = |run: usize| {
             let channels = (0..done.channels()).map(|channel| done.spectra(run, channel));
-            channels.map(|own| Finder::copy_of(if by_peak { own.peak } else { own.sum })).collect()
+            channels
+                .map(|own| scale.values_of(if scale.reduce == Reduce::Peak { own.peak } else { own.sum }))
+                .collect()
         };
         let whole = done.runs().iter().enumerate().filter(|(_, run)| run.whole);
         Self {

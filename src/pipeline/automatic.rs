@@ -51,7 +51,7 @@ pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> u
     /// Keeps progress smooth and cancelling quick where each sample is computed from many.
     const MOST_STORED_SAMPLES: u64 = 1 << 24;
     let info = job.recording.info();
-    let usual_bytes = if backend == Backend::Cuda { card_block_bytes(job) } else { 1 << 20 };
+    let usual_bytes = if backend == Backend::Cuda { card_block_bytes(job) } else { cpu_block_bytes(job) };
     let bytes = tuned.map_or(usual_bytes, |tuned| tuned.block_bytes);
     // Overlap is read again for each block, so it should be a small part of one.
     let overlap = job.work.framing().map_or(0, |framing| framing.len);
@@ -61,6 +61,12 @@ pub(super) fn block_size(backend: Backend, tuned: Option<Tuned>, job: &Job) -> u
         samples = samples.min(((info.rate_hz / LIVE_BLOCKS_PER_SECOND) as usize).next_power_of_two());
     }
     BlockSize::clamped(samples.min((MOST_STORED_SAMPLES / job.recording.cost()) as usize)).get()
+}
+
+/// A block that fits the second-level cache is best, unless so many channels share it that much of it is overlap.
+fn cpu_block_bytes(job: &Job) -> usize {
+    let frame_samples = job.work.framing().map_or(0, |framing| framing.len);
+    (32 * frame_samples * job.recording.info().layout.stride()).clamp(1 << 20, 4 << 20)
 }
 
 /// Long copies use the link best, but pinning their slots takes longer than a short job gains.

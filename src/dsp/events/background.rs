@@ -116,26 +116,32 @@ impl Background {
 /// For each place in the rows, the values that have these ranks there, from 0 for the lowest.
 fn ranked<const N: usize>(rows: &[&[f32]], ranks: [usize; N]) -> [Vec<f32>; N] {
     const LANES: usize = 64;
+    /// The bits of powers, which are in the same order as their values.
+    #[derive(Clone, Copy)]
+    #[repr(align(64))]
+    struct Row([u32; LANES]);
     let (network, len) = (sorting_network(rows.len()), rows[0].len());
-    let (mut tile, mut found) = (vec![[0f32; LANES]; rows.len()], ranks.map(|_| Vec::with_capacity(len)));
+    let (mut tile, mut found) = (vec![Row([0; LANES]); rows.len()], ranks.map(|_| Vec::with_capacity(len)));
     for start in (0..len).step_by(LANES) {
         let lanes = LANES.min(len - start);
-        tile.iter_mut()
-            .zip(rows)
-            .for_each(|(tile, row)| tile[..lanes].copy_from_slice(&row[start..][..lanes]));
+        for (own, row) in tile.iter_mut().zip(rows) {
+            own.0[..lanes].copy_from_slice(bytemuck::cast_slice(&row[start..][..lanes]));
+        }
         vectorised(
             #[inline(always)]
             || {
-                for &places in &network {
-                    let Ok([low, high]) = tile.get_disjoint_mut(places) else { continue };
-                    for (low, high) in low.iter_mut().zip(high) {
-                        let (a, b) = (*low, *high);
-                        (*low, *high) = (if a < b { a } else { b }, if a > b { a } else { b });
+                for &[low, high] in &network {
+                    let (mut lower, mut higher) = (tile[low], tile[high]);
+                    for (a, b) in lower.0.iter_mut().zip(&mut higher.0) {
+                        (*a, *b) = ((*a).min(*b), (*a).max(*b));
                     }
+                    (tile[low], tile[high]) = (lower, higher);
                 }
             },
         );
-        found.iter_mut().zip(ranks).for_each(|(found, rank)| found.extend(&tile[rank][..lanes]));
+        for (found, rank) in found.iter_mut().zip(ranks) {
+            found.extend_from_slice(bytemuck::cast_slice(&tile[rank].0[..lanes]));
+        }
     }
     found
 }

@@ -19,9 +19,7 @@ use itertools::Itertools;
 use self::background::{Background, Column, WINDOW_SLABS};
 use self::envelope::Tracer;
 use self::patches::{Patch, Patches};
-use self::scale::GROUP_BINS;
 pub use self::scale::Scale;
-use super::simd::vectorised;
 use crate::signal::settings::Reduce;
 
 const SHORT: usize = 0;
@@ -119,14 +117,7 @@ impl Finder {
         ((WINDOW_SLABS + 2) * scales[LONG].slab_columns * scales[LONG].column_samples) as u64
     }
 
-    /// A run's spectrum, with room for what [`Finder::add`] appends to it.
-    pub fn copy_of(spectrum: &[f32]) -> Vec<f32> {
-        let mut values = Vec::with_capacity(spectrum.len() + spectrum.len() / GROUP_BINS);
-        values.extend_from_slice(spectrum);
-        values
-    }
-
-    /// Takes the peaks or sums of the next run of frames at one of the two scales.
+    /// Takes the [`Scale::values_of`] the next run of frames at one of the two scales.
     pub fn add(&mut self, scale: usize, index: u64, spectrum: Vec<f32>, input: &dyn Samples) {
         let layer = &mut self.layers[scale];
         if let Some(column) = layer.filling.as_mut().filter(|column| column.index == index) {
@@ -134,24 +125,14 @@ impl Finder {
             for (total, more) in column.values.iter_mut().zip(spectrum) {
                 *total = if by_peak { total.max(more) } else { *total + more };
             }
+            column.values = layer.scale.values_of(&column.values[..layer.scale.bins()]);
         } else if let Some(column) = layer.filling.replace(Column { index, values: spectrum }) {
             self.add_column(scale, column, input);
         }
     }
 
-    fn add_column(&mut self, scale: usize, mut column: Column, input: &dyn Samples) {
-        let layer = &mut self.layers[scale];
-        column.values.resize(layer.scale.values(), 0.0);
-        let (bins, groups) = column.values.split_at_mut(layer.scale.bins());
-        vectorised(
-            #[inline(always)]
-            || {
-                for (sum, group) in groups.iter_mut().zip(bins.as_chunks::<GROUP_BINS>().0) {
-                    *sum = group.iter().sum();
-                }
-            },
-        );
-        let judged = layer.background.push(column);
+    fn add_column(&mut self, scale: usize, column: Column, input: &dyn Samples) {
+        let judged = self.layers[scale].background.push(column);
         self.judge(scale, judged, input);
     }
 
