@@ -140,3 +140,17 @@ fn channels_are_searched_apart_whatever_the_pipeline_does() {
         events
     );
 }
+
+#[test]
+fn clicks_and_bursts_during_a_sweep_are_events_of_their_own() {
+    let mut values = signals::noise(8, samples(14.0), 3e-4);
+    for (n, value) in values[samples(2.0)..samples(12.0)].iter_mut().enumerate() {
+        let seconds = n as f64 / signals::RATE;
+        *value += 0.1 * (TAU * (500.0 + 1000.0 * seconds) * seconds).sin();
+    }
+    values[samples(4.0)] += 0.3;
+    add_tone(&mut values, 6.0, 0.3, 17000.0, 0.02);
+    add_click(&mut values, 10.0, 3000.0);
+    let wanted = [[2.0, 12.0, 10000.0], [4.0, 4.0, 10000.0], [6.0, 6.3, 17000.0], [10.0, 10.002, 3000.0]];
+    assert_events(&events_of("s16", &values), &wanted, 0.003);
+}

@@ -26,6 +26,8 @@ const SHORT: usize = 0;
 const LONG: usize = 1;
 /// A burst that is weaker than another by this ratio, 30 dB, is hidden by it.
 const FAINT: f32 = 1000.0;
+/// A burst that is so many times shorter than another is an event of its own inside it.
+const BRIEF: u64 = 8;
 /// A tone is no wider than so many bins.
 const TONE_BINS: f64 = 6.5;
 
@@ -44,6 +46,8 @@ pub struct Burst {
     pub band: Range<f64>,
     /// Of its envelope.
     pub peak_power: f32,
+    /// It is too far above its background to be a piece of a burst that flickers around the threshold.
+    is_distinct: bool,
 }
 
 impl Burst {
@@ -51,27 +55,38 @@ impl Burst {
         self.band.start <= band.end && band.start <= self.band.end
     }
 
-    /// Whether it is a faint spur or harmonic of `other`, which lasts as long.
-    fn is_echo_of(&self, other: &Self, slack: u64) -> bool {
-        self.peak_power * FAINT < other.peak_power
-            && self.samples.start + slack >= other.samples.start
-            && self.samples.end <= other.samples.end + slack
+    /// Whether it is a distinct burst, and much shorter than `other`.
+    fn is_brief_beside(&self, other: &Self) -> bool {
+        self.is_distinct
+            && BRIEF * (self.samples.end - self.samples.start) < other.samples.end - other.samples.start
     }
 
-    /// Takes in a burst that begins before this one ends, if the two are one: they share frequencies, they begin
-    /// and end together as the harmonics of a beep do, or one is an echo of the other.
-    fn absorb(&mut self, other: &Self, [short, long]: [u64; 2]) -> bool {
+    /// Whether it comes of `other`: as a faint spur while that lasts, or as the splatter of one of its edges.
+    fn is_echo_of(&self, other: &Self, [short, long]: [u64; 2]) -> bool {
+        let (own, Range { start, end }) = (&self.samples, other.samples.clone());
+        let is_spur =
+            self.peak_power * FAINT < other.peak_power && own.start + long >= start && own.end <= end + long;
+        let is_near = |edge: u64| own.start.abs_diff(edge).max(own.end.abs_diff(edge)) <= short;
+        let is_shorter = end - start > 2 * short;
+        is_spur || (is_shorter && self.peak_power < other.peak_power && (is_near(start) || is_near(end)))
+    }
+
+    /// Takes in a burst that begins before this one ends, if the two are one: one is an echo of the other, they
+    /// begin and end together as the harmonics of a beep do, or they are pieces at the same frequencies.
+    fn absorb(&mut self, other: &Self, slack: [u64; 2]) -> bool {
         let (a, b) = (self.samples.clone(), &other.samples);
-        if self.is_echo_of(other, long) {
+        let are_together = a.start.abs_diff(b.start).max(a.end.abs_diff(b.end)) <= slack[SHORT];
+        let are_pieces =
+            self.shares_band(&other.band) && !self.is_brief_beside(other) && !other.is_brief_beside(self);
+        if self.is_echo_of(other, slack) {
             self.clone_from(other);
-        } else if other.is_echo_of(self, long) {
+        } else if other.is_echo_of(self, slack) {
             return true;
-        } else if self.shares_band(&other.band)
-            || a.start.abs_diff(b.start).max(a.end.abs_diff(b.end)) <= short
-        {
+        } else if are_together || are_pieces {
             self.samples = a.start.min(b.start)..a.end.max(b.end);
             self.band = self.band.start.min(other.band.start)..self.band.end.max(other.band.end);
             self.peak_power = self.peak_power.max(other.peak_power);
+            self.is_distinct |= other.is_distinct;
         } else {
             return false;
         }
@@ -156,6 +171,7 @@ impl Finder {
             samples: outline.samples,
             band,
             peak_power: outline.peak_power,
+            is_distinct: index == SHORT && patch.is_loud(),
         });
     }
 
