@@ -143,9 +143,15 @@ impl Search {
                 }
             }
         }
+        // A zoom's filter rings where its input begins and ends, and that is no event.
+        let is_zoomed = input.recording.cost() > 1;
+        let ringing = if is_zoomed { self.scales[1].fft as u64 } else { 0 };
         let mut found = Found::default();
         for (channel, finder) in finders.into_iter().enumerate() {
-            let (bursts, has_more) = finder.finish(input);
+            let (mut bursts, has_more) = finder.finish(input);
+            bursts.retain(|burst| {
+                burst.samples.end > ringing && burst.samples.start + ringing < input.readable().end
+            });
             found.events.extend(bursts.iter().take(most).map(|burst| input.event(channel, burst)));
             if has_more || bursts.len() > most {
                 found.warning =
