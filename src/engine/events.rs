@@ -144,8 +144,7 @@ impl Search {
             }
         }
         // A zoom's filter rings where its input begins and ends, and that is no event.
-        let is_zoomed = input.recording.cost() > 1;
-        let ringing = if is_zoomed { self.scales[1].fft as u64 } else { 0 };
+        let ringing = if input.recording.is_filtered() { self.scales[1].fft as u64 } else { 0 };
         let mut found = Found::default();
         for (channel, finder) in finders.into_iter().enumerate() {
             let (mut bursts, has_more) = finder.finish(input);

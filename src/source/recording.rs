@@ -50,6 +50,11 @@ pub trait Recording: Send + Sync {
         0.0
     }
 
+    /// Whether it is the output of a filter, which rings at its two ends.
+    fn is_filtered(&self) -> bool {
+        false
+    }
+
     /// How many stored samples are read for each of its own.
     fn cost(&self) -> u64 {
         1

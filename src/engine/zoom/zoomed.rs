@@ -216,6 +216,10 @@ impl Recording for Zoomed {
         self.input.whole.origin_s() + self.input.span.start as f64 / self.input.info().rate_hz
     }
 
+    fn is_filtered(&self) -> bool {
+        true
+    }
+
     fn cost(&self) -> u64 {
         self.decimation * self.input.whole.cost()
     }
