@@ -25,7 +25,8 @@ pub fn show(plot: &mut Plot, ui: &Ui, cx: &Workspace, chosen: Option<&str>) -> O
     let in_sight: Vec<_> =
         begun.iter().filter(|note| plot.shows_time() && note.samples.end >= span.start).collect();
     let (colors, is_crowded) = (Colors::of(ui), in_sight.len() > MOST_OUTLINES);
-    let color = if plot.kind == Plots::Spectrogram { ON_SPECTROGRAM } else { colors.accent };
+    // In the waveform's own colour, an edge would look like a click.
+    let color = if plot.kind == Plots::Spectrogram { ON_SPECTROGRAM } else { colors.series[3] };
     let labelled =
         if cx.settings.view.plots == Plots::Waveform { Plots::Waveform } else { Plots::Spectrogram };
     let has_labels = (plot.kind, plot.channel) == (labelled, cx.channels().start);
@@ -38,7 +39,7 @@ pub fn show(plot: &mut Plot, ui: &Ui, cx: &Workspace, chosen: Option<&str>) -> O
     for note in first.into_iter().chain(others.into_iter().filter(|_| !is_crowded)) {
         let area = plot.region(&shown_span(note, cx), note.band);
         let stroke = Stroke::new(if is_chosen(note) { 2.0 } else { 1.0 }, color);
-        plot.painter.rect_stroke(area, 0.0, stroke, StrokeKind::Outside);
+        plot.painter.rect_stroke(area, 0.0, stroke, StrokeKind::Middle);
         let corner = area.left_top().max(plot.rect.min) + vec2(2.0, 2.0);
         let has_room = plates.iter().all(|plate| !plate.intersects(Rect::from_min_size(corner, LABEL_ROOM)));
         if !(has_labels && has_room && area.intersects(plot.rect)) {
