@@ -14,7 +14,7 @@ use crate::engine::session::{Event, Session};
 use crate::engine::task::Wake;
 use crate::engine::view::Views;
 use crate::pipeline::Pipeline;
-use crate::signal::settings::{Analysis, Bounded, PipelineSettings, Plots, Settings, View};
+use crate::signal::settings::{Analysis, Band, Bounded, PipelineSettings, Plots, Settings, View};
 
 /// How far a followed view stays behind the input, so that its newest columns are there when they come into sight.
 const FOLLOW_LAG_S: f64 = 0.04;
@@ -113,9 +113,14 @@ impl App {
     pub(super) fn update(&mut self) {
         let cx = &mut self.cx;
         let was_empty = self.shown.is_none();
+        let band_before = live_band(cx);
         for event in cx.session.follow(&mut cx.settings) {
             match event {
                 Event::Opened if was_empty => cx.ctx.request_repaint(),
+                // As when the generator is edited: the same frequencies are still of interest.
+                Event::Opened if band_before.is_some() && band_before == live_band(cx) => {
+                    (cx.settings.view.start, cx.settings.view.selection, cx.playhead) = (None, None, None);
+                }
                 Event::Opened => {
                     cx.settings.view = View { plots: cx.settings.view.plots, ..View::default() };
                     cx.settings.analysis = Analysis { zoom: None, ..cx.settings.analysis };
@@ -196,4 +201,8 @@ impl App {
         let plots = self.cx.settings.view.plots;
         self.parts.iter_mut().for_each(|part| part.view(plots, &mut ui, &mut self.cx));
     }
+}
+
+fn live_band(cx: &Workspace) -> Option<Band> {
+    cx.session.source().map(|source| source.info()).filter(|info| info.live).map(|info| info.band())
 }

@@ -100,7 +100,9 @@ fn the_generator_is_edited_in_its_panel_and_a_wrong_value_leaves_it_running() {
     window.click("Generator");
     window.click("Remove signal 2");
     window.choose("Signal 1", "Square");
+    window.cx().settings.view.frequencies = "500:5k".parse().ok();
     window.type_into("Level", "-6");
+    assert_eq!(window.plot(Plots::Spectrogram).y, [500.0, 5000.0]);
     window.type_into("Frequency", "30k");
     assert!(window.shows("outside this rate's"));
     assert_eq!(name(&mut window), "gen:square@-6");

@@ -12,7 +12,10 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 use egui_kittest::Node;
 use egui_kittest::kittest::NodeT;
 use fastrand::Rng;
+use strum::IntoEnumIterator;
 use texscope::engine::session::Input;
+use texscope::signal::settings::Plots;
+use texscope::ui::Tab;
 
 use crate::common::isolated::isolated;
 use crate::common::program::Folder;
@@ -174,13 +177,19 @@ fn watch() -> Arc<AtomicBool> {
 fn run(seed: u64, input: impl FnOnce(&Folder) -> Input) {
     isolated(1, || {
         let (folder, is_alive) = (Folder::new(), watch());
+        std::env::set_current_dir(folder.path("")).unwrap();
         let input = input(&folder);
         let rng = Rng::with_seed(seed + 100 * number("MONKEY_SEED", 0));
         let mut monkey = Monkey { window: Window::empty(), rng, tried: HashSet::new() };
         monkey.window.cx().config_folder = Some(folder.path("config"));
+        let mut pages = Tab::iter().cycle().zip(Plots::iter().cycle()).skip(seed as usize);
         for action in 0..number("MONKEY_ACTIONS", ACTIONS) {
-            // It tends to open something else, or to shrink the window to nothing.
+            // It tends to open something else or to shrink the window to nothing, so each round starts afresh, on
+            // another panel and view.
             if action % 50 == 0 {
+                let cx = monkey.window.cx();
+                (cx.layout.tab, cx.settings.view.plots) = pages.next().unwrap();
+                cx.layout.side_is_open = true;
                 monkey.window.harness.set_size(vec2(1280.0, 800.0));
                 monkey.window.cx().open(input.clone());
                 monkey.window.until("the input is open", |window| window.cx().session.opening().is_none());
