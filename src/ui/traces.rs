@@ -13,7 +13,7 @@ pub struct Traces {
     pub unit: String,
     /// Added to the levels on the axis and in the readout. It moves no curve.
     pub offset_db: f64,
-    /// What the curves are of, written in the corner.
+    /// What the curves are of, written beside the plots.
     pub caption: String,
 }
 

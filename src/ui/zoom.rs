@@ -58,7 +58,8 @@ impl Part for Zooming {
             return;
         }
         let size = vec2(78.0, ui.spacing().interact_size.y);
-        let corner = Align2::LEFT_BOTTOM.anchor_size(area.left_top() - vec2(0.0, 5.0), size).min;
+        // A note's name stands over the left corner.
+        let corner = Align2::LEFT_BOTTOM.anchor_size(area.right_top() + vec2(3.0, -3.0), size).min;
         let rect = egui::Rect::from_min_size(corner.min(plot.rect.max - size).max(plot.rect.min), size);
         let mut over = ui.new_child(egui::UiBuilder::new().id_salt("zoom offer").max_rect(rect));
         self.offer(&mut over, Button::new("Zoom FFT"), cx);

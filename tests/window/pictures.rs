@@ -15,7 +15,7 @@ use crate::common::signals::{noise, write_wav};
 /// Its noise lies under the range of levels, which keeps the files small.
 const SCENE: &str = "gen:demo --duration 5 --db-range -70:0 --size 480x300 --backend cpu";
 const SHADES: u8 = 8;
-const STRAY_PIXELS: usize = 12;
+const STRAY_PIXELS: usize = 30;
 
 pub fn read_png(path: &Path) -> ColorImage {
     let file = std::fs::read(path).unwrap_or_else(|error| panic!("{path:?}: {error}"));

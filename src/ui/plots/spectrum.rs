@@ -1,6 +1,6 @@
 //! The spectrum: curves of level against frequency. A pixel shows the strongest of its bins.
 
-use egui::{Align2, Mesh, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Mesh, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
 use itertools::Itertools;
 
 use super::{gestures, layout, plots_in};
@@ -37,7 +37,7 @@ pub fn traces(ui: &Ui, cx: &mut Workspace, parts: &mut [Box<dyn Part>]) -> Trace
     let caption = match &cx.selection {
         _ if cx.playhead.is_some() => "Playing",
         Some(selected) if cx.spectrum().is_some_and(|spectrum| spectrum.span == selected.span) => "Selection",
-        Some(_) => "Reading the selection…",
+        Some(_) => "Reading…",
         None => "",
     };
     let mut traces = Traces { curves, unit: "dBFS".into(), offset_db: 0.0, caption: caption.into() };
@@ -71,27 +71,20 @@ pub fn show(ui: &Ui, cx: &mut Workspace, lanes: &[Rect], traces: &Traces) -> Vec
         }
     }
     legend(ui, all, traces);
-    if !traces.caption.is_empty() {
-        plots[0].tag(
-            ui,
-            plots[0].rect.center_top() + vec2(0.0, 3.0),
-            Align2::CENTER_TOP,
-            &traces.caption,
-            Colors::of(ui).weak,
-        );
-    }
     plots
 }
 
+/// The curves' names and the caption stand beside the plots, where they hide no peak.
 fn legend(ui: &Ui, plots: Rect, traces: &Traces) {
     let room = Rect::from_x_y_ranges(plots.right()..=plots.right() + layout::RIGHT_GUTTER, plots.y_range());
     let painter = ui.painter_at(room);
     let mut corner = plots.right_top() + vec2(9.0, 0.0);
-    for curve in traces.curves.iter().unique_by(|curve| &curve.label) {
+    let names = traces.curves.iter().map(|curve| (curve.label.as_str(), curve.color)).unique_by(|(name, _)| *name);
+    for (text, color) in names.chain(traces.caption.split(" · ").map(|words| (words, Colors::of(ui).weak))) {
         let font = crate::ui::theme::plot_font();
-        let galley = painter.layout(curve.label.clone(), font, curve.color, layout::RIGHT_GUTTER - 10.0);
+        let galley = painter.layout(text.into(), font, color, layout::RIGHT_GUTTER - 10.0);
         let height = galley.size().y;
-        painter.galley(corner, galley, curve.color);
+        painter.galley(corner, galley, color);
         corner.y += height + 3.0;
     }
 }

@@ -196,7 +196,7 @@ fn draw_marks(shown: &Shown, plot: &Plot, ui: &Ui, cx: &Workspace) {
     } else {
         (-9.0, Align2::RIGHT_CENTER)
     };
-    // Clear of the caption.
+    // Clear of the pointer's readout.
     let beside = Pos2::new(at(mark).x + side, (at(mark).y - 16.0).max(plot.rect.top() + 40.0));
     announce(ui, plot.tag(ui, beside, anchor, &text, colors.strong), &text);
 }
