@@ -8,6 +8,7 @@ use super::Outcome;
 use super::flags::{INPUT_HELP, SettingsFlags};
 use crate::engine::play::PlayFlags;
 use crate::signal::settings::InputOptions;
+use crate::ui::picture::Size;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,6 +20,9 @@ pub struct Arguments {
     settings: SettingsFlags,
     #[command(flatten)]
     play: PlayFlags,
+    /// The window's width and height [default: as it was left]
+    #[arg(long, value_name = "WxH", help_heading = "Picture")]
+    size: Option<Size>,
 }
 
 #[cfg(feature = "window")]
@@ -29,6 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     super::terminal::on_interrupt(std::time::Duration::ZERO)?;
     crate::ui::desktop::run(
         Input { name, options: arguments.options.clone() },
+        arguments.size,
         &arguments.play,
         |remembered| arguments.settings.over(remembered),
     )?;

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::App;
 use super::dialog::Question;
+use super::picture::Size;
 use super::remembered::Remembered;
 use crate::engine::play::PlayFlags;
 use crate::engine::session::Input;
@@ -27,7 +28,12 @@ struct Desktop {
 }
 
 /// Shows `input` until the window is closed. `settle` makes the settings from those that are remembered.
-pub fn run(input: Input, play: &PlayFlags, settle: impl FnOnce(Settings) -> Result<Settings>) -> Result<()> {
+pub fn run(
+    input: Input,
+    asked_size: Option<Size>,
+    play: &PlayFlags,
+    settle: impl FnOnce(Settings) -> Result<Settings>,
+) -> Result<()> {
     let config_folder = crate::engine::settings_file::folder();
     let Remembered { size, layout, display, recent } =
         config_folder.as_deref().map(Remembered::read).unwrap_or_default();
@@ -44,10 +50,14 @@ pub fn run(input: Input, play: &PlayFlags, settle: impl FnOnce(Settings) -> Resu
     let first = PipelineSettings { backend, ..settings.pipeline.clone() };
     let pipeline = Pipeline::new(&first, Workload::Open)?;
     let stimulus = play.start()?;
+    let size = match asked_size {
+        Some(Size { width, height }) => [width as f32, height as f32],
+        None => size.map_or(FIRST_SIZE, |size| size.map(|side| side.get() as f32)),
+    };
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
         .with_icon(eframe::icon_data::from_png_bytes(ICON)?)
-        .with_inner_size(size.map_or(FIRST_SIZE, |size| size.map(|side| side.get() as f32)))
+        .with_inner_size(size)
         .with_min_inner_size(LEAST_SIZE);
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let cache = dirs::cache_dir().map(|folder| folder.join(NAME));

@@ -6,9 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, pos2};
-use egui_kittest::Harness;
+use egui_kittest::kittest::NodeT;
 pub use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, Node};
 use texscope::engine::session::Input;
 use texscope::pipeline::{Pipeline, Workload};
 use texscope::signal::Axis;
@@ -33,6 +35,10 @@ impl egui_kittest::TestRenderer for Screen {
     fn handle_delta(&mut self, delta: &mut egui::TexturesDelta) {
         self.0.borrow_mut().update(delta);
     }
+}
+
+fn role(node: &Node<'_>) -> Role {
+    node.accesskit_node().role()
 }
 
 impl Window {
@@ -128,21 +134,18 @@ impl Window {
     #[track_caller]
     pub fn choose(&mut self, label: &str, entry: &str) {
         self.click(label);
-        let mut entries = self.harness.get_all_by_label_contains(entry);
-        entries
-            .find(|node| {
-                egui_kittest::kittest::NodeT::accesskit_node(node).role() == egui::accesskit::Role::Button
-            })
+        self.harness
+            .get_all_by_label_contains(entry)
+            .find(|node| role(node) == Role::Button)
             .unwrap()
             .click();
-        drop(entries);
         self.settle();
     }
 
     /// Replaces the text of the field with this label, and presses Enter.
     #[track_caller]
     pub fn type_into(&mut self, label: &str, text: &str) {
-        self.harness.get_all_by_label(label).next_back().unwrap().focus();
+        self.harness.get_all_by_label(label).rfind(|node| role(node) != Role::Label).unwrap().focus();
         self.harness.run_steps(2);
         self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
         self.harness.event(Event::Text(text.into()));

@@ -1,6 +1,7 @@
 //! The instrument's controls, on a file.
 
 use egui::{Key, Modifiers, PointerButton};
+use egui_kittest::kittest::NodeT;
 use texscope::engine::session::Input;
 use texscope::engine::settings_file;
 use texscope::signal::settings::{Measure, Plots};
@@ -8,7 +9,7 @@ use texscope::signal::settings::{Measure, Plots};
 use super::common::program::Folder;
 use super::common::reference::assert_near;
 use super::common::signals::{mix, noise, sine};
-use super::driver::Window;
+use super::driver::{Queryable, Window};
 use super::{SECOND, interleaved, recorded};
 
 /// 1 kHz at -20 dBFS, its third harmonic 40 dB down, and noise of -80 dBFS.
@@ -120,7 +121,11 @@ fn a_calibration_and_a_microphones_file_change_every_level_alike() {
     );
     window.click("Density");
     window.type_into("Frequency", "10k");
-    assert_shows(&window, &["35.2 Hz", "-9."]);
+    assert_shows(&window, &["35.2 Hz"]);
+    // The noise's density less the microphone's 2 dB, as well as one bin of 375 frames tells it.
+    let marker = window.harness.get_by_label_contains("kHz   ").accesskit_node();
+    let text = marker.label().or(marker.value()).unwrap();
+    assert_near(text.split_whitespace().nth(2).unwrap().parse().unwrap(), -8.8, 0.7);
 }
 
 #[test]

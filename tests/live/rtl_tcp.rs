@@ -1,6 +1,7 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
+use std::time::Duration;
 
 use texscope::signal::settings::InputOptions;
 use texscope::source::{ENDLESS, LinkState, Purpose, Recording, rtl_tcp};
@@ -13,7 +14,10 @@ pub struct Mock(TcpListener);
 
 impl Mock {
     pub fn new() -> Self {
-        Self(TcpListener::bind("127.0.0.1:0").unwrap())
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        // A client that never comes must fail its test, not hang it.
+        listener.set_nonblocking(true).unwrap();
+        Self(listener)
     }
 
     pub fn address(&self) -> String {
@@ -22,7 +26,13 @@ impl Mock {
 
     /// Greets the next client, and returns its commands up to the centre frequency.
     pub fn accept(&self) -> (TcpStream, Vec<(u8, u32)>) {
-        let mut client = self.0.accept().unwrap().0;
+        let mut client = None;
+        until("a client connects", || {
+            client = self.0.accept().ok();
+            client.is_some()
+        });
+        let mut client = client.unwrap().0;
+        client.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         client.write_all(b"RTL0\0\0\0\x05\0\0\0\x1d").unwrap();
         let mut commands = vec![command(&mut client)];
         while commands[commands.len() - 1].0 != 1 {

@@ -143,7 +143,7 @@ fn a_radio_is_connected_tuned_and_reconnected() {
     window.click("Radio (rtl_tcp)");
     let (_, commands) = connecting(&mut window, &|window| window.type_into("Server", &mock.address()));
     assert_eq!(commands, [(3, 0), (2, 2_048_000), (1, 100_000_000)]);
-    let (mut client, commands) = connecting(&mut window, &|window| window.type_into("Centre", "433.92M"));
+    let (mut client, commands) = connecting(&mut window, &|window| window.type_into("Tune to", "433.92M"));
     assert_eq!(commands[2], (1, 433_920_000));
     assert_eq!(window.cx().info().unwrap().center_hz, Some(433.92e6));
     window.click("Manual");

@@ -84,8 +84,8 @@ impl Radio {
     }
 
     fn center(&mut self, ui: &mut Ui) -> bool {
-        let tip = "The frequency to tune to, such as 433.92M. A new one starts a new history";
-        let typed = widgets::typed_with(ui, "Centre", tip, &format_hz(self.center_hz, 1.0), parse_center_hz);
+        let tip = "The centre frequency, such as 433.92M. A new one starts a new history";
+        let typed = widgets::typed_with(ui, "Tune to", tip, &format_hz(self.center_hz, 1.0), parse_center_hz);
         typed.is_some_and(|hz| std::mem::replace(&mut self.center_hz, hz) != hz)
     }
 

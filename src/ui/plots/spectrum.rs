@@ -79,7 +79,8 @@ fn legend(ui: &Ui, plots: Rect, traces: &Traces) {
     let room = Rect::from_x_y_ranges(plots.right()..=plots.right() + layout::RIGHT_GUTTER, plots.y_range());
     let painter = ui.painter_at(room);
     let mut corner = plots.right_top() + vec2(9.0, 0.0);
-    let names = traces.curves.iter().map(|curve| (curve.label.as_str(), curve.color)).unique_by(|(name, _)| *name);
+    let names =
+        traces.curves.iter().map(|curve| (curve.label.as_str(), curve.color)).unique_by(|(name, _)| *name);
     for (text, color) in names.chain(traces.caption.split(" · ").map(|words| (words, Colors::of(ui).weak))) {
         let font = crate::ui::theme::plot_font();
         let galley = painter.layout(text.into(), font, color, layout::RIGHT_GUTTER - 10.0);

@@ -39,7 +39,7 @@ const CHARTS: [Chart; 4] = [
         unit: Unit::Prefixed("S/s"),
         curves: &[|figures| figures.samples_per_second],
         scale: Scale::Linear,
-        least_top: 1.0,
+        least_top: 1.1e3,
     },
     Chart {
         name: "Latency",

@@ -17,6 +17,8 @@ const BLOCKS_IN_SIGHT: usize = 12;
 const STEADY_SCALE: f64 = 1.5;
 /// CUDA events tell time to about half a microsecond.
 const SHORTEST_S: f64 = 1e-6;
+/// The time in sight before any block has run.
+const EMPTY_S: f64 = 0.01;
 /// Wheel points that double the scale.
 const WHEEL_POINTS: f32 = 140.0;
 /// The shares of a lane's height that lie above and below a fill, and the other phases.
@@ -57,7 +59,10 @@ impl TimelineView {
 
     /// The first blocks are left out, since those that ran beside them weren't timed.
     fn following(&mut self, latest: &Timeline) -> Axis {
-        let cycle_s = latest.duration_s / latest.blocks.max(1) as f64;
+        if latest.blocks == 0 {
+            return Axis::linear(0.0, EMPTY_S);
+        }
+        let cycle_s = latest.duration_s / latest.blocks as f64;
         let ideal_s = (cycle_s * BLOCKS_IN_SIGHT.max(2 * latest.lanes.len()) as f64).min(latest.duration_s);
         if !(ideal_s / STEADY_SCALE..ideal_s * STEADY_SCALE).contains(&self.length_s) {
             self.length_s = ideal_s.max(SHORTEST_S);

@@ -192,7 +192,7 @@ impl SpectrumTools {
         });
         traces.curves = references.chain(drawn).collect();
         (traces.unit, traces.offset_db) = (shown.unit(), shown.offset_db() - gain_db);
-        let bandwidth = format!("RBW {}", format_si(shown.converter.bandwidth_hz(), "Hz"));
+        let bandwidth = format!("RBW\n{}", format_si(shown.converter.bandwidth_hz(), "Hz"));
         let difference = if shown.is_difference { "Less the reference" } else { "" };
         let words = [traces.caption.as_str(), difference, &bandwidth];
         traces.caption = itertools::join(words.iter().filter(|words| !words.is_empty()), " · ");
