@@ -115,6 +115,17 @@ impl Zoomed {
         chunk
     }
 
+    /// Reads samples that lie in one chunk.
+    fn copy(&self, chunk: &mut Chunk, wanted: Range<u64>, into: &mut [u8]) -> Result<()> {
+        if chunk.samples.end < wanted.end {
+            self.fill(wanted.start / self.chunk_samples, chunk)?;
+        }
+        let is_there = chunk.samples.start <= wanted.start && wanted.end <= chunk.samples.end;
+        ensure!(is_there, "{} doesn't hold the samples that the zoom needs", self.info.name);
+        into.copy_from_slice(&chunk.bytes[chunk.place(&wanted, self.info.layout.stride())]);
+        Ok(())
+    }
+
     /// Computes all of a chunk that it lacks and the input allows.
     fn fill(&self, index: u64, chunk: &mut Chunk) -> Result<()> {
         let start = index * self.chunk_samples;
@@ -174,23 +185,20 @@ impl Recording for Zoomed {
     }
 
     fn read_at(&self, mut first: u64, mut into: &mut [u8]) -> Result<()> {
-        let stride = self.info.layout.stride();
+        let (stride, mut in_use) = (self.info.layout.stride(), Vec::new());
         while !into.is_empty() {
             let index = first / self.chunk_samples;
             let wanted = first..(first + (into.len() / stride) as u64).min((index + 1) * self.chunk_samples);
-            let chunk = self.chunk(index);
-            let mut chunk = chunk.lock();
-            if chunk.samples.end < wanted.end {
-                self.fill(index, &mut chunk)?;
-            }
-            let is_there = chunk.samples.start <= wanted.start && wanted.end <= chunk.samples.end;
-            ensure!(is_there, "{} doesn't hold the samples that the zoom needs", self.info.name);
-            let bytes = &chunk.bytes[chunk.place(&wanted, stride)];
-            let (now, later) = into.split_at_mut(bytes.len());
-            now.copy_from_slice(bytes);
+            let (now, later) = into.split_at_mut((wanted.end - first) as usize * stride);
             (first, into) = (wanted.end, later);
+            // Neighbouring blocks share a chunk. A worker that waited for it at once would leave the others undone.
+            let chunk = self.chunk(index);
+            match chunk.try_lock() {
+                Some(mut free) => self.copy(&mut free, wanted, now)?,
+                None => in_use.push((chunk.clone(), wanted, now)),
+            }
         }
-        Ok(())
+        in_use.into_iter().try_for_each(|(chunk, wanted, into)| self.copy(&mut chunk.lock(), wanted, into))
     }
 
     fn gaps(&self, span: Range<u64>) -> Vec<Gap> {
