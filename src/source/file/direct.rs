@@ -4,12 +4,12 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
 
 use super::contents::Coding;
 use super::stretches::Stretches;
+use crate::dsp::simd::vectorised;
 use crate::signal::{Encoding, SampleFormat};
 use crate::source::{Extent, Info, Recording};
 
@@ -43,22 +43,27 @@ impl Storage {
     }
 }
 
-static A_LAW: LazyLock<[i16; 256]> = LazyLock::new(|| {
-    g711_table(
-        0x55,
-        |segment, step| if segment == 0 { 16 * step + 8 } else { (16 * step + 264) << (segment - 1) },
-    )
-});
-static MU_LAW: LazyLock<[i16; 256]> =
-    LazyLock::new(|| g711_table(0x7F, |segment, step| ((8 * step + 132) << segment) - 132));
-
-/// A G.711 code is a sign, a segment of 3 bits and a step of 4, with some bits inverted for the line.
-fn g711_table(inverted: usize, magnitude: fn(i16, i16) -> i16) -> [i16; 256] {
-    std::array::from_fn(|stored| {
-        let code = (stored ^ inverted) as i16;
-        let magnitude = magnitude(code >> 4 & 7, code & 15);
-        if code & 0x80 == 0 { -magnitude } else { magnitude }
-    })
+/// Turns the G.711 codes in the second half of `bytes` into 16-bit values that fill all of it.
+///
+/// A code is a sign, a segment of 3 bits and a step of 4, with some bits inverted for the line.
+fn expand(bytes: &mut [u8], inverted: u8, magnitude: impl Fn(i32, i32) -> i32) {
+    const TILE: usize = 4096;
+    let (count, mut tile) = (bytes.len() / 2, [0; TILE]);
+    for start in (0..count).step_by(TILE) {
+        let codes = &mut tile[..TILE.min(count - start)];
+        codes.copy_from_slice(&bytes[count + start..][..codes.len()]);
+        let values = bytes[2 * start..].as_chunks_mut().0;
+        vectorised(
+            #[inline(always)]
+            || {
+                for (value, stored) in values.iter_mut().zip(&*codes) {
+                    let code = i32::from(stored ^ inverted);
+                    let magnitude = magnitude(code >> 4 & 7, code & 15) as i16;
+                    *value = if code & 0x80 == 0 { -magnitude } else { magnitude }.to_le_bytes();
+                }
+            },
+        );
+    }
 }
 
 pub(super) struct Direct {
@@ -86,19 +91,24 @@ impl Direct {
     }
 
     fn read(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        if self.storage.is_companded() {
-            let table: &[i16; 256] = if self.storage == Storage::ALaw { &A_LAW } else { &MU_LAW };
-            let mut codes = vec![0; into.len() / 2];
-            self.stretches.read(&self.file, offset, &mut codes)?;
-            for (value, code) in into.as_chunks_mut().0.iter_mut().zip(codes) {
-                *value = table[usize::from(code)].to_le_bytes();
+        let stored_start = if self.storage.is_companded() { into.len() / 2 } else { 0 };
+        self.stretches.read(&self.file, offset, &mut into[stored_start..])?;
+        match self.storage {
+            Storage::Plain => {}
+            Storage::ALaw => {
+                expand(
+                    into,
+                    0x55,
+                    |segment, step| {
+                        if segment == 0 { 16 * step + 8 } else { (8 * step + 132) << segment }
+                    },
+                )
             }
-            return Ok(());
-        }
-        self.stretches.read(&self.file, offset, into)?;
-        if self.storage == Storage::Low24 {
-            for value in into.as_chunks_mut().0 {
-                *value = (u32::from_le_bytes(*value) << 8).to_le_bytes();
+            Storage::MuLaw => expand(into, 0x7F, |segment, step| ((8 * step + 132) << segment) - 132),
+            Storage::Low24 => {
+                for value in into.as_chunks_mut().0 {
+                    *value = (u32::from_le_bytes(*value) << 8).to_le_bytes();
+                }
             }
         }
         Ok(())
