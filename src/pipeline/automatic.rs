@@ -18,8 +18,8 @@ pub enum Workload {
 impl Workload {
     /// Whether the work would take the CPU longer than a card takes to start.
     pub(super) fn is_worth_a_card(self) -> bool {
-        const VALUES_PER_CORE_SECOND: f64 = 3e9;
-        const CARD_START_S: f64 = 0.5;
+        const VALUES_PER_CORE_SECOND: f64 = 2e9;
+        const CARD_START_S: f64 = 0.4;
         match self {
             Self::Open => true,
             Self::Values(values) => values / (VALUES_PER_CORE_SECOND * cores() as f64) > CARD_START_S,
