@@ -226,7 +226,7 @@ impl SpectrumTools {
                 self.is_fresh = true;
                 // The panel and the readouts come before the plots in a frame.
                 if !cx.nav.following && cx.playhead.is_none() {
-                    cx.ctx.request_repaint();
+                    cx.session.wake()();
                 }
                 Shown::new(
                     old.map_or_else(|| Converter::new(basis), |old| old.converter),
