@@ -14,7 +14,7 @@ use crate::engine::measure::{self, Measured};
 use crate::engine::pass::{Pass, Stretch};
 use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
-use crate::engine::span;
+use crate::engine::{events, span};
 use crate::output::{Staged, spectrum_csv};
 use crate::signal::settings::{FramesPerColumn, Measurement};
 
@@ -52,8 +52,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         ensure!(!spectrogram.has_place_of(spectrum), "--spectrogram and --spectrum name the same file");
     }
 
+    let has_events = arguments.settings.measurements().contains(&Measurement::Events);
     let transforms = usize::from(spectrogram.is_some() || spectrum.is_some())
-        + usize::from(arguments.settings.measurements().contains(&Measurement::Events));
+        + usize::from(has_events && events::gain_from_a_card());
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let transform = Arc::new(Transform::of(&settings.analysis));

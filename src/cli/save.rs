@@ -14,7 +14,7 @@ use crate::engine::pass::Stretch;
 use crate::engine::save::{self, Request, Saved};
 use crate::engine::{span, zoom};
 use crate::output::{Container, Destination};
-use crate::pipeline::{Edges, Pipeline, Workload};
+use crate::pipeline::{Edges, Pipeline};
 use crate::signal::units::format_hz;
 
 /// How long a recording may take to reach the disk after Ctrl-C. Cut short, it still opens.
@@ -52,15 +52,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let input = Stretch { recording, span };
     let signal = match settings.analysis.zoom {
         Some(band) => {
-            let samples = span::expected_samples(&*input.recording, &input.span).unwrap_or(0);
-            let layout = input.recording.info().layout;
-            let values = samples as f64 * (layout.channels * layout.format.parts()) as f64;
-            zoom::apply(
-                &Pipeline::new(&settings.pipeline, Workload::Values(values))?,
-                input.clone(),
-                band,
-                Edges::Silence,
-            )?
+            let pipeline = Pipeline::new(&settings.pipeline, input.workload(&settings.analysis, 0))?;
+            zoom::apply(&pipeline, input.clone(), band, Edges::Silence)?
         }
         None => input.clone(),
     };

@@ -67,7 +67,12 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     terminal::on_interrupt(Duration::ZERO)?;
     let inputs = arguments.settings.inputs(recording.info());
     let mut file = Staged::create(&arguments.output, &inputs)?;
-    let transforms = usize::from(settings.view.plots != Plots::Waveform);
+    let transforms = match settings.view.plots {
+        Plots::Waveform => 0,
+        // Counting every bin of every frame costs as much as three more.
+        Plots::Persistence => 4,
+        _ => 1,
+    };
     let pass = Pass::begin_with(Stretch { recording, span }, &settings, transforms, Edges::Neighbours)?;
 
     let (size, warning) = (arguments.picture.size, settings.analysis.warning());

@@ -15,7 +15,7 @@ use crate::backend::Reductions;
 use crate::dsp::events::{Burst, Finder, Samples, Scale};
 use crate::dsp::samples;
 use crate::dsp::transform::Transform;
-use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results};
+use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results, cores};
 use crate::signal::Columns;
 use crate::signal::clock::format_time;
 use crate::signal::settings::{Band, FftSize, Reduce, Window};
@@ -28,6 +28,11 @@ pub const MOST_EVENTS: usize = 100_000;
 pub const KEYS: &[&str] = &["channel", "start_s", "end_s", "duration_s", "low_hz", "high_hz", "peak_dbfs"];
 /// How soon a search that waits for samples sees that it was cancelled.
 const PATIENCE: Duration = Duration::from_millis(100);
+
+/// One thread judges all spectra, and five cores make them as fast as it takes them.
+pub fn gain_from_a_card() -> bool {
+    cores() < 5
+}
 
 /// In the recording's time, and on the displayed axis.
 #[derive(Clone, Debug, PartialEq, Serialize)]

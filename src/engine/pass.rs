@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{span, zoom};
 use crate::pipeline::{Edges, Pipeline, Workload};
-use crate::signal::settings::Settings;
+use crate::signal::settings::{Analysis, Settings};
 use crate::source::{Hold, Recording};
 
 /// A span of a recording.
@@ -15,6 +15,22 @@ use crate::source::{Hold, Recording};
 pub struct Stretch {
     pub recording: Arc<dyn Recording>,
     pub span: Range<u64>,
+}
+
+impl Stretch {
+    /// What the zoom's filter, if there is one, and so many jobs of spectra cost the CPU.
+    pub fn workload(&self, analysis: &Analysis, transforms: usize) -> Workload {
+        /// Beyond this size a frame leaves the fastest caches, and each value costs more.
+        const CACHED_FFT: f64 = 4096.0;
+        let (info, fft) = (self.recording.info(), analysis.fft.get() as f64);
+        let samples = span::expected_samples(&*self.recording, &self.span).unwrap_or(0) as f64;
+        let overlap = fft / analysis.hop_samples() as f64;
+        let spectra = transforms as f64 * overlap * (fft / CACHED_FFT).powf(0.2).max(1.0);
+        // The zoom's first filter is short and takes every sample. Its last is long, and takes what is left.
+        let passes =
+            analysis.zoom.map_or(spectra, |zoom| 0.5 + (30.0 + spectra) * zoom.span_hz / info.rate_hz);
+        Workload::Values(samples * (info.layout.channels * info.layout.format.parts()) as f64 * passes)
+    }
 }
 
 pub struct Pass {
@@ -36,16 +52,7 @@ impl Pass {
     pub fn begin_with(input: Stretch, settings: &Settings, transforms: usize, edges: Edges) -> Result<Self> {
         span::require_end(&*input.recording, &input.span)?;
         let hold = Some(input.recording.hold(input.span.start));
-        let layout = input.recording.info().layout;
-        let samples = span::expected_samples(&*input.recording, &input.span).unwrap_or(0);
-        let overlap = settings.analysis.fft.get() as f64 / settings.analysis.hop_samples() as f64;
-        let passes = match settings.analysis.zoom {
-            // The filter costs about as much as one transform, and leaves a part of the samples for the others.
-            Some(zoom) => 1.0 + transforms as f64 * overlap * zoom.span_hz / input.recording.info().rate_hz,
-            None => transforms as f64 * overlap,
-        };
-        let values = samples as f64 * (layout.channels * layout.format.parts()) as f64 * passes;
-        let pipeline = Pipeline::new(&settings.pipeline, Workload::Values(values))?;
+        let pipeline = Pipeline::new(&settings.pipeline, input.workload(&settings.analysis, transforms))?;
         let signal = match settings.analysis.zoom {
             Some(zoom) => zoom::apply(&pipeline, input.clone(), zoom, edges)?,
             None => input.clone(),

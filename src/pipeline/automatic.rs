@@ -11,7 +11,7 @@ use crate::signal::settings::{Backend, BlockSize, Streams, Tuned};
 pub enum Workload {
     /// A window or a benchmark: starting a card is worth it whatever comes.
     Open,
-    /// About this many real values go into transforms, counting overlap.
+    /// It costs the CPU as much as transforming this many real values, in small frames that don't overlap.
     Values(f64),
 }
 

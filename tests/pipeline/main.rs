@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod automatic;
 mod changes;
 mod faults;
 mod growth;

@@ -1,0 +1,29 @@
+//! Which work `auto` starts a card for.
+
+use texscope::engine::pass::{Pass, Stretch};
+use texscope::pipeline::cores;
+use texscope::signal::settings::Settings;
+use texscope::source::InMemory;
+
+use super::*;
+
+/// With no card, the reason for the CPU shows that one was wanted.
+fn wants_a_card(samples_per_core: f64, fft: usize, transforms: usize) -> bool {
+    let info = common::signals::recording("s16", 1, &[0.0]).0.info().clone();
+    let samples = samples_per_core as u64 * cores() as u64;
+    let input =
+        Stretch { recording: Arc::new(InMemory::noise(info, 64).repeated(samples)), span: 0..samples };
+    let mut settings = Settings::default();
+    settings.analysis.fft = FftSize::at_least(fft);
+    let in_force = Pass::begin(input, &settings, transforms).unwrap().pipeline.in_force();
+    in_force.backend == Backend::Cuda || in_force.fallback.is_some()
+}
+
+#[test]
+fn only_work_that_outlasts_a_cards_start_waits_for_one() {
+    assert!(!wants_a_card(1e8, 2048, 1));
+    assert!(wants_a_card(1e9, 2048, 1));
+    assert!(wants_a_card(1e8, 1 << 20, 1), "large frames cost more");
+    assert!(wants_a_card(1e8, 2048, 4), "several jobs cost more");
+    assert!(!wants_a_card(1e10, 2048, 0), "levels alone are as fast as they are read");
+}
