@@ -9,6 +9,7 @@ use super::flags::Input;
 use super::{Outcome, terminal};
 use crate::engine::input_report::InputReport;
 use crate::engine::span;
+use crate::source::file::origin;
 use crate::source::{self, ENDLESS, Purpose, Recording};
 
 #[derive(clap::Args)]
@@ -26,7 +27,15 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     terminal::warn(&report.warnings);
     arguments.output.print(&report, |report| {
         let mut rows = report.rows();
-        rows.extend(report.details.iter().map(|(name, value)| [name.clone(), value.clone()]));
+        // The rows say which of their values are guesses.
+        let is_told = |(name, from): &&(String, String)| name != origin::IQ && origin::is_guess(from);
+        rows.extend(
+            report
+                .details
+                .iter()
+                .filter(|detail| !is_told(detail))
+                .map(|(name, value)| [name.clone(), value.clone()]),
+        );
         terminal::table(&rows)
     })?;
     Ok(Outcome::Done)
