@@ -1,5 +1,6 @@
 //! Pure functions and folds: windows, conversion, filters and measurements.
 
+pub mod band_power;
 pub mod bands;
 pub mod channel_filter;
 pub mod compare;

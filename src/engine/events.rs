@@ -13,14 +13,13 @@ use serde::Serialize;
 
 use crate::backend::Reductions;
 use crate::dsp::events::{Burst, Finder, Samples, Scale};
-use crate::dsp::samples;
 use crate::dsp::transform::Transform;
 use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results, cores};
 use crate::signal::Columns;
 use crate::signal::clock::format_time;
 use crate::signal::settings::{Band, FftSize, Reduce, Window};
 use crate::signal::units::{format_hz, format_si, power_to_db};
-use crate::source::{Hold, Recording};
+use crate::source::{Hold, Recording, read_channel};
 
 /// The most events of one search, shared evenly among the channels.
 pub const MOST_EVENTS: usize = 100_000;
@@ -215,12 +214,7 @@ impl Samples for Input {
     }
 
     fn read(&self, channel: usize, samples: Range<u64>) -> Option<Vec<f32>> {
-        let (layout, count) =
-            (self.recording.info().layout, samples.end.checked_sub(samples.start)? as usize);
-        let (mut bytes, mut values) =
-            (vec![0; count * layout.stride()], vec![0.0; count * layout.format.parts()]);
-        self.recording.read_at(self.span.start + samples.start, &mut bytes).ok()?;
-        samples::decode_channel(layout, channel, &bytes, &mut values);
-        Some(values)
+        let span = self.span.start + samples.start..self.span.start + samples.end;
+        read_channel(&*self.recording, channel, span).ok()
     }
 }

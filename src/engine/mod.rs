@@ -1,6 +1,7 @@
 //! Starts and cancels jobs, and folds their results into what commands print and the window draws.
 
 pub mod analysis;
+pub mod band_level;
 pub mod bench;
 pub mod check;
 pub mod command_line;

@@ -17,6 +17,6 @@ mod text;
 pub use link::{Link, LinkState};
 pub use memory::InMemory;
 pub use open::{Purpose, open};
-pub use reader::Reader;
+pub use reader::{Reader, read_channel};
 pub use recording::{ENDLESS, Extent, Gap, Growth, Hold, Info, Recording, Retuning};
 pub use text::read_text;

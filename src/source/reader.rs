@@ -1,4 +1,4 @@
-//! One pass over a span of a recording, for work that needs the samples themselves and in order.
+//! Reading a span of a recording, for work that needs the samples themselves and in order.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Hold, Recording};
+use crate::dsp::samples::{Value, decode_channel};
 
 /// Reads every sample of a span once, and holds those it has yet to read.
 pub struct Reader {
@@ -46,4 +47,19 @@ impl Reader {
         self.hold.advance(self.left.start);
         Ok(Some(&self.bytes))
     }
+}
+
+/// One channel's values in a span that the recording has, as I, Q, I, Q for IQ.
+pub fn read_channel<T: Value>(recording: &dyn Recording, channel: usize, span: Range<u64>) -> Result<Vec<T>> {
+    const PIECE_BYTES: usize = 1 << 20;
+    let layout = recording.info().layout;
+    let (parts, piece) = (layout.format.parts(), PIECE_BYTES.div_ceil(layout.stride()));
+    let mut values = vec![T::default(); span.end.saturating_sub(span.start) as usize * parts];
+    let mut bytes = Vec::new();
+    for (first, values) in span.step_by(piece).zip(values.chunks_mut(piece * parts)) {
+        bytes.resize(values.len() / parts * layout.stride(), 0);
+        recording.read_at(first, &mut bytes)?;
+        decode_channel(layout, channel, &bytes, values);
+    }
+    Ok(values)
 }

@@ -17,7 +17,7 @@ pub fn all() -> Vec<Box<dyn Part>> {
         Box::new(super::mask::MaskPart::default()),
         // Events come first, so that their list stays in place when a click on it makes a selection.
         Box::new(super::events::Events::default()),
-        Box::new(super::selection::Selecting),
+        Box::new(super::selection::Selecting::default()),
         Box::new(super::remembered::Remembering::default()),
         Box::new(super::exports::Exports::default()),
         // Live inputs, the generator and playback.

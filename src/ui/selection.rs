@@ -6,11 +6,17 @@ use super::plots::gestures;
 use super::theme::Colors;
 use super::widgets::{self, fact, typed_with};
 use super::{Part, Place, Plot, Selection, Tab, Workspace};
+use crate::engine::band_level::{BandLevel, Question};
 use crate::signal::clock::{format_time, parse_time};
 use crate::signal::settings::{Band, Plots, Seconds};
 use crate::signal::units::{format_hz, format_si};
 
-pub struct Selecting;
+#[derive(Default)]
+pub struct Selecting {
+    band_level: BandLevel,
+    /// Of the selection, once it is known.
+    rms_dbfs: Option<f64>,
+}
 
 impl Part for Selecting {
     fn update(&mut self, cx: &mut Workspace) {
@@ -23,11 +29,18 @@ impl Part for Selecting {
         if cx.key(Modifiers::NONE, Key::Escape, "Clear the selection") {
             cx.selection = None;
         }
+        self.rms_dbfs = self.level(cx);
+    }
+
+    fn is_working(&self) -> bool {
+        self.band_level.is_working()
     }
 
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
         match place {
-            Place::Side(Tab::Marks) => _ = widgets::section(ui, "Selection", true, |ui| section(ui, cx)),
+            Place::Side(Tab::Marks) => {
+                _ = widgets::section(ui, "Selection", true, |ui| section(ui, cx, self.rms_dbfs))
+            }
             Place::PlotMenu => {
                 let has_selection = cx.selection.is_some();
                 let mut item = |is_enabled, name, keys| {
@@ -60,7 +73,7 @@ impl Part for Selecting {
         }
         let mut fields = vec![duration(selection, info.rate_hz)];
         fields.extend(selection.band.map(width));
-        fields.extend(rms_dbfs(cx, selection).map(|db| format!("{db:.1} dBFS RMS")));
+        fields.extend(self.rms_dbfs.map(|db| format!("{db:.1} dBFS RMS")));
         plot.tag(
             ui,
             area.left_bottom() + vec2(0.0, 2.0),
@@ -68,6 +81,21 @@ impl Part for Selecting {
             fields.join("    "),
             Colors::of(ui).text,
         );
+    }
+}
+
+impl Selecting {
+    fn level(&mut self, cx: &Workspace) -> Option<f64> {
+        let fft = cx.settings.analysis.fft.get();
+        let question = cx.selection.clone().and_then(|Selection { span, band, channel }| {
+            Some(Question { channel, span, band: band?, fft }).filter(Question::is_short)
+        });
+        if let Some((recording, question)) = cx.recording().zip(question) {
+            return self.band_level.follow(&recording, question, cx.session.wake());
+        }
+        self.band_level = BandLevel::default();
+        let Selection { span, band, channel } = cx.selection.as_ref()?;
+        cx.spectrum().filter(|spectrum| spectrum.span == *span)?.rms_dbfs(*channel, *band)
     }
 }
 
@@ -93,13 +121,7 @@ fn width(band: Band) -> String {
     format_si(band.high_hz - band.low_hz, "Hz")
 }
 
-fn rms_dbfs(cx: &Workspace, selection: &Selection) -> Option<f64> {
-    cx.spectrum()
-        .filter(|spectrum| spectrum.span == selection.span)?
-        .rms_dbfs(selection.channel, selection.band)
-}
-
-fn section(ui: &mut Ui, cx: &mut Workspace) {
+fn section(ui: &mut Ui, cx: &mut Workspace, rms_dbfs: Option<f64>) {
     let (Some(mut selection), Some(info)) = (cx.selection.clone(), cx.info()) else {
         widgets::hint(ui, "Drag over a plot with Shift held, or with the Select tool.");
         if ui.button("Select all in sight").on_hover_text("Then type its edges here (Ctrl+A)").clicked() {
@@ -143,7 +165,7 @@ fn section(ui: &mut Ui, cx: &mut Workspace) {
     let level = |db: Option<f64>| db.map_or("–".into(), |db| format!("{db:.2} dBFS"));
     let tip =
         format!("The mean power of {} within the selected frequencies", cx.channel_name(selection.channel));
-    fact(ui, "RMS", &tip, level(rms_dbfs(cx, &selection)));
+    fact(ui, "RMS", &tip, level(rms_dbfs));
     let spectrum = cx.spectrum().filter(|spectrum| spectrum.span == selection.span);
     let peak_dbfs =
         spectrum.and_then(|spectrum| spectrum.channel(selection.channel)).map(|own| own.levels.peak_dbfs());

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use egui::{Key, Modifiers, PointerButton, pos2, vec2};
 use texscope::signal::Layout;
-use texscope::signal::settings::Plots;
+use texscope::signal::settings::{Band, Plots};
 use texscope::source::{InMemory, Info};
+use texscope::ui::Selection;
 
 use crate::common::reference::assert_near;
 use crate::common::signals::{RATE, mix, recording, sine};
@@ -118,4 +119,31 @@ fn a_selection_reads_out_its_size_and_level_and_has_its_own_spectrum() {
     assert_shows(&mut window, [6.0, 9.0], [10e3, 14e3]);
     window.press(Key::Escape);
     assert_eq!(window.cx().selection, None);
+}
+
+/// Frames would spread the burst over 2048 samples, and take in the louder one after it.
+#[test]
+fn a_selection_shorter_than_a_frame_reads_the_level_of_its_own_time_and_band() {
+    for (format, hz) in [("f32", 9e3), ("cf32", -9e3)] {
+        let amplitude = |n: usize| {
+            [0.0, 0.1, 0.0, 0.5, 0.0][[0, 240, 720, 960].partition_point(|edge| n >= 24_000 + edge)]
+        };
+        let sample = |n: usize| {
+            let phasor = |hz: f64| (std::f64::consts::TAU * hz / RATE * n as f64).sin_cos();
+            let (burst, steady) = (phasor(hz), phasor(1e3));
+            [amplitude(n) * burst.1 + 0.4 * steady.1, amplitude(n) * burst.0 + 0.4 * steady.0]
+        };
+        let parts = if hz < 0.0 { 2 } else { 1 };
+        let values: Vec<f64> = (0..48_000).flat_map(|n| sample(n).into_iter().take(parts)).collect();
+        let mut window = Window::showing(recording(format, 1, &values).0);
+        window.click("Marks");
+        let mut assert_reads = |span, [low_hz, high_hz]: [f64; 2], expected: &str| {
+            let band = Some(Band { low_hz, high_hz });
+            window.cx().selection = Some(Selection { span, band, channel: 0 });
+            window.settle();
+            assert!(window.shows(expected), "{format}: {expected}");
+        };
+        assert_reads(24_000..24_240, [hz - 6e3, hz + 6e3], if parts == 2 { "-20.0" } else { "-23.0" });
+        assert_reads(0..960, [300.0, 3e3], if parts == 2 { "-7.9" } else { "-10.9" });
+    }
 }

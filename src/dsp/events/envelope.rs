@@ -1,6 +1,5 @@
 //! A patch's exact ends and peak, from the envelope of its own frequencies.
 
-use std::f32::consts::PI;
 use std::ops::Range;
 
 use rustfft::FftPlanner;
@@ -9,6 +8,7 @@ use rustfft::num_complex::Complex32;
 use super::Samples;
 use super::patches::Patch;
 use super::scale::Scale;
+use crate::dsp::band_power;
 
 /// An event begins and ends where its envelope is this part of its peak power, 25 dB down.
 const EDGE: f32 = 0.003;
@@ -71,18 +71,8 @@ impl Tracer {
         };
         let (kept, read) = (around(scale.fft), around(2 * scale.fft));
         let values = input.read(channel, read.clone()).filter(|_| readable.contains(&start))?;
-        let mut signal: Vec<_> = if scale.layout.format.iq {
-            values.as_chunks().0.iter().map(|&[i, q]| Complex32::new(i, q)).collect()
-        } else {
-            values.iter().map(|&value| Complex32::from(value)).collect()
-        };
-        // Cut off hard, a steady tone would splatter into the patch's frequencies.
-        let (len, taper) = (signal.len(), scale.fft.min(signal.len() / 2));
-        for index in 0..taper {
-            let gain = 0.5 - 0.5 * (PI * index as f32 / taper as f32).cos();
-            signal[index] *= gain;
-            signal[len - 1 - index] *= gain;
-        }
+        let mut signal = band_power::faded(&values, scale.layout.format.iq, scale.fft);
+        let len = signal.len();
         let size = len.next_multiple_of(scale.fft.max(len.next_power_of_two() / 4));
         signal.resize(size, Complex32::ZERO);
         self.0.plan_fft_forward(size).process(&mut signal);

@@ -9,10 +9,10 @@ use rustfft::FftPlanner;
 use rustfft::num_complex::Complex64;
 
 use crate::dsp::transform::Transform;
+use crate::dsp::window;
 use crate::dsp::zoom::{Stage, ZoomFilter};
-use crate::dsp::{samples, window};
 use crate::signal::settings::Reduce;
-use crate::source::Recording;
+use crate::source::{Recording, read_channel};
 
 /// A value this far under the strongest is in a null of the noise, where accuracy has a floor and no decibels.
 const WEAKEST_COMPARED: f64 = 1e-4;
@@ -26,10 +26,7 @@ pub(super) struct Exact {
 impl Exact {
     pub fn of(recording: &dyn Recording, period: usize) -> Result<Self> {
         let layout = recording.info().layout;
-        let (mut bytes, mut values) =
-            (vec![0; period * layout.stride()], vec![0.0; period * layout.format.parts()]);
-        recording.read_at(0, &mut bytes)?;
-        samples::decode_channel(layout, layout.channels - 1, &bytes, &mut values);
+        let values = read_channel(recording, layout.channels - 1, 0..period as u64)?;
         let pair = |parts: &[f64]| Complex64::new(parts[0], *parts.get(1).unwrap_or(&0.0));
         Ok(Self { samples: values.chunks(layout.format.parts()).map(pair).collect(), iq: layout.format.iq })
     }
