@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::transform::BinAxis;
 use crate::signal::Axis;
 use crate::signal::settings::Scale;
@@ -21,11 +23,14 @@ pub fn bins_under(bins: &BinAxis, axis: &Axis, pixels: usize) -> Vec<Range<usize
             _ => ((bin - SLACK_BINS).ceil() as usize).min(bins.bins),
         }
     };
-    let under = |pixel: usize| {
+    let under = |(pixel, (start, end)): (usize, (usize, usize))| {
+        if start < end {
+            return start..end;
+        }
         let nearest = (bin_at(pixel as f64 + 0.5).round() as usize).min(bins.bins - 1);
-        Some(edge(pixel)..edge(pixel + 1)).filter(|held| !held.is_empty()).unwrap_or(nearest..nearest + 1)
+        nearest..nearest + 1
     };
-    (0..pixels).map(under).collect()
+    (0..=pixels).map(edge).tuple_windows().enumerate().map(under).collect()
 }
 
 /// The highest of some powers.

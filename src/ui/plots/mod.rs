@@ -21,7 +21,6 @@ use crate::signal::settings::{Plots, Share};
 use gestures::Gestures;
 use layout::Layout;
 use spectrogram::Spectrogram;
-pub use spectrum::polyline;
 
 /// How many spectra a second are shown of a live or playing signal. Each covers all frames since the last.
 const MOMENTS_PER_SECOND: f64 = 15.0;
@@ -172,6 +171,6 @@ impl Placement {
 
     /// The left edge of a column.
     fn of(&self, column: u64) -> f64 {
-        self.at + (i128::from(column) - i128::from(self.column)) as f64 * self.width
+        self.at + (column as i64 - self.column as i64) as f64 * self.width
     }
 }

@@ -1,6 +1,6 @@
 //! The spectrum: curves of level against frequency. A pixel shows the strongest of its bins.
 
-use egui::{Mesh, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Mesh, Rect, Stroke, Ui, pos2, vec2};
 use itertools::Itertools;
 
 use super::{gestures, layout, plots_in};
@@ -125,10 +125,5 @@ fn draw(plot: &Plot, curve: &Curve) {
         (2..mesh.vertices.len() as u32).for_each(|third| mesh.add_triangle(third - 2, third - 1, third));
         plot.painter.add(mesh);
     }
-    polyline(plot, &points, Stroke::new(1.1, curve.color));
-}
-
-/// A line through points. Joined corners would overshoot at sharp peaks, so each piece is drawn alone.
-pub fn polyline(plot: &Plot, points: &[Pos2], stroke: Stroke) {
-    plot.painter.extend(points.windows(2).map(|ends| Shape::line_segment([ends[0], ends[1]], stroke)));
+    plot.polyline(&points, Stroke::new(1.1, curve.color));
 }
