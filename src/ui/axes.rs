@@ -15,6 +15,8 @@ pub const BOTTOM_HEIGHT: f32 = 22.0;
 const TICK_LENGTH: f32 = 4.0;
 /// The least room for each tick of a vertical ruler.
 const LINE_ROOM: f32 = 25.0;
+/// Labels that are closer than this would touch.
+const DIGIT_HEIGHT: f32 = 10.0;
 /// The width of a digit, with a share of the space between labels.
 const LETTER_ROOM: f32 = 7.0;
 /// Steps of time from a second on, in seconds.
@@ -110,7 +112,7 @@ impl Ruler {
     }
 
     fn beside(&self, ui: &Ui, rect: Rect, edge: f32, outwards: f32, align: Align) {
-        let colors = Colors::of(ui);
+        let (colors, mut labelled) = (Colors::of(ui), Vec::<f32>::new());
         for (at, label) in &self.0 {
             let y = (rect.bottom() - at * rect.height())
                 .clamp(rect.top() + 0.5, (rect.bottom() - 0.5).max(rect.top() + 0.5));
@@ -119,7 +121,10 @@ impl Ruler {
             // Labels at the ends stay beside their own plot.
             let place =
                 pos2(edge + outwards * (TICK_LENGTH + 3.0), y.max(rect.top() + 4.0).min(rect.bottom() - 4.0));
-            ui.painter().text(place, Align2([align, Align::Center]), label, plot_font(), colors.weak);
+            if labelled.iter().all(|other| (other - place.y).abs() >= DIGIT_HEIGHT) {
+                ui.painter().text(place, Align2([align, Align::Center]), label, plot_font(), colors.weak);
+                labelled.push(place.y);
+            }
         }
     }
 

@@ -181,6 +181,8 @@ fn run(seed: u64, input: impl FnOnce(&Folder) -> Input) {
         let input = input(&folder);
         let rng = Rng::with_seed(seed + 100 * number("MONKEY_SEED", 0));
         let mut monkey = Monkey { window: Window::empty(), rng, tried: HashSet::new() };
+        // An error may quote a file that is no text. The window draws boxes for that, and the harness would panic.
+        monkey.window.harness.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
         monkey.window.cx().config_folder = Some(folder.path("config"));
         let mut pages = Tab::iter().cycle().zip(Plots::iter().cycle()).skip(seed as usize);
         for action in 0..number("MONKEY_ACTIONS", ACTIONS) {

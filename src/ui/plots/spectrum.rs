@@ -85,7 +85,9 @@ fn legend(ui: &Ui, plots: Rect, traces: &Traces) {
         let font = crate::ui::theme::plot_font();
         let galley = painter.layout(text.into(), font, color, layout::RIGHT_GUTTER - 10.0);
         let height = galley.size().y;
-        painter.galley(corner, galley, color);
+        if corner.y + height <= room.bottom() {
+            painter.galley(corner, galley, color);
+        }
         corner.y += height + 3.0;
     }
 }
