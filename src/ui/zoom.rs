@@ -58,8 +58,12 @@ impl Part for Zooming {
             return;
         }
         let size = vec2(78.0, ui.spacing().interact_size.y);
-        // A note's name stands over the left corner.
-        let corner = Align2::LEFT_BOTTOM.anchor_size(area.right_top() + vec2(3.0, -3.0), size).min;
+        // A note's name starts over the left corner, and may reach past the right one.
+        let corner = if area.width() < size.x && area.left() - size.x > plot.rect.left() {
+            Align2::RIGHT_BOTTOM.anchor_size(area.left_top() - vec2(3.0, 3.0), size).min
+        } else {
+            Align2::LEFT_BOTTOM.anchor_size(area.right_top() + vec2(3.0, -3.0), size).min
+        };
         let rect = egui::Rect::from_min_size(corner.min(plot.rect.max - size).max(plot.rect.min), size);
         let mut over = ui.new_child(egui::UiBuilder::new().id_salt("zoom offer").max_rect(rect));
         self.offer(&mut over, Button::new("Zoom FFT"), cx);
