@@ -140,15 +140,15 @@ impl Info {
         earlier.last().map(|retuning| retuning.center_hz).or(self.center_hz)
     }
 
+    /// Where the signal's own 0 Hz lies on the displayed axis.
+    pub fn zero_hz(&self) -> f64 {
+        self.center_hz.filter(|_| self.layout.format.iq).unwrap_or(0.0)
+    }
+
     /// The frequencies that the recording can hold, on the displayed axis.
     pub fn band(&self) -> Band {
-        let half = self.rate_hz / 2.0;
-        if self.layout.format.iq {
-            let center_hz = self.center_hz.unwrap_or(0.0);
-            Band { low_hz: center_hz - half, high_hz: center_hz + half }
-        } else {
-            Band { low_hz: 0.0, high_hz: half }
-        }
+        let (zero_hz, half) = (self.zero_hz(), self.rate_hz / 2.0);
+        Band { low_hz: if self.layout.format.iq { zero_hz - half } else { 0.0 }, high_hz: zero_hz + half }
     }
 
     pub fn bin_axis(&self, fft: usize) -> BinAxis {

@@ -43,7 +43,7 @@ pub fn of(
     let Info { layout, rate_hz, .. } = *info;
     Ok(match measurement {
         Measurement::Tone => {
-            let center_hz = info.center_hz.filter(|_| layout.format.iq).unwrap_or(0.0);
+            let center_hz = info.zero_hz();
             let Band { low_hz, high_hz } = band_inside(info, settings.band)?;
             let start_s =
                 recording.origin_s() + span.start.max(recording.extent().samples.start) as f64 / rate_hz;

@@ -60,8 +60,7 @@ pub fn filters(info: &Info, zoom: Zoom) -> Result<Vec<Arc<ZoomFilter>>> {
     );
     let least_hz = narrowest_span_hz(info);
     ensure!(span_hz >= least_hz, "--zoom needs a span of at least {least_hz} Hz at this sample rate");
-    let iq = info.layout.format.iq;
-    let offset_hz = center_hz - info.center_hz.filter(|_| iq).unwrap_or(0.0);
+    let (iq, offset_hz) = (info.layout.format.iq, center_hz - info.zero_hz());
     Ok(zoom::design(info.rate_hz, iq, offset_hz, span_hz).into_iter().map(Arc::new).collect())
 }
 

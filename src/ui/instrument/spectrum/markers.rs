@@ -69,8 +69,7 @@ impl Shown {
     }
 
     pub(super) fn harmonics(&self, cx: &Workspace, of: Mark) -> Vec<(usize, Mark)> {
-        let zero_hz =
-            cx.info().filter(|info| info.layout.format.iq).and_then(|info| info.center_hz).unwrap_or(0.0);
+        let zero_hz = cx.info().map_or(0.0, |info| info.zero_hz());
         let marked = self.marked(channel(cx)).filter(|_| cx.settings.measure.markers.harmonics);
         marked.map_or(Vec::new(), |marked| marked.harmonics(of, zero_hz))
     }
