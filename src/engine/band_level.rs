@@ -9,7 +9,7 @@ use super::task::{Task, Wake};
 use crate::dsp::band_power;
 use crate::signal::settings::Band;
 use crate::signal::units::power_to_db;
-use crate::source::{Recording, read_channel};
+use crate::source::{Info, Recording, read_channel};
 
 /// A selection that is longer than both has its level read from its frames.
 const MOST_SAMPLES: usize = 1 << 20;
@@ -36,7 +36,7 @@ impl Question {
         let read = span.start.saturating_sub(fft as u64).max(held.start)..held.end.min(span.end + fft as u64);
         let inside = (span.start - read.start) as usize..(span.end - read.start) as usize;
         let (values, iq) = (read_channel(recording, channel, read)?, info.layout.format.iq);
-        let zero_hz = info.center_hz.filter(|_| iq).unwrap_or(0.0);
+        let zero_hz = info.zero_hz();
         let band = (band.low_hz - zero_hz) / info.rate_hz..(band.high_hz - zero_hz) / info.rate_hz;
         Ok(power_to_db(band_power::within(&values, iq, fft, inside, band)))
     }
@@ -52,8 +52,8 @@ pub struct BandLevel {
 }
 
 impl BandLevel {
-    /// Call it every frame. It gives nothing until this very question is answered.
-    pub fn follow(&mut self, recording: &Arc<dyn Recording>, question: Question, wake: &Wake) -> Option<f64> {
+    /// Call it every frame.
+    pub fn follow(&mut self, recording: &Arc<dyn Recording>, question: Question, wake: &Wake) {
         if let Some(answer) = Task::take(&mut self.task) {
             self.rms_dbfs = answer.ok();
         }
@@ -63,7 +63,11 @@ impl BandLevel {
             self.task = Some(Task::spawn("level", wake, move |_| question.rms_dbfs(&*recording)));
             self.asked = wanted;
         }
-        self.rms_dbfs.filter(|_| self.task.is_none())
+    }
+
+    /// Nothing until this very question is answered.
+    pub fn answer(&self, info: &Info, question: Question) -> Option<f64> {
+        self.rms_dbfs.filter(|_| self.task.is_none() && self.asked == Some((info.id, question)))
     }
 
     pub fn is_working(&self) -> bool {

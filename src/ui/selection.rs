@@ -14,8 +14,6 @@ use crate::signal::units::{format_hz, format_si};
 #[derive(Default)]
 pub struct Selecting {
     band_level: BandLevel,
-    /// Of the selection, once it is known.
-    rms_dbfs: Option<f64>,
 }
 
 impl Part for Selecting {
@@ -29,7 +27,10 @@ impl Part for Selecting {
         if cx.key(Modifiers::NONE, Key::Escape, "Clear the selection") {
             cx.selection = None;
         }
-        self.rms_dbfs = self.level(cx);
+        match cx.recording().zip(short_band(cx)) {
+            Some((recording, question)) => self.band_level.follow(&recording, question, cx.session.wake()),
+            None => self.band_level = BandLevel::default(),
+        }
     }
 
     fn is_working(&self) -> bool {
@@ -39,7 +40,8 @@ impl Part for Selecting {
     fn ui(&mut self, place: Place, ui: &mut Ui, cx: &mut Workspace) {
         match place {
             Place::Side(Tab::Marks) => {
-                _ = widgets::section(ui, "Selection", true, |ui| section(ui, cx, self.rms_dbfs))
+                let rms_dbfs = self.rms_dbfs(cx);
+                widgets::section(ui, "Selection", true, |ui| section(ui, cx, rms_dbfs));
             }
             Place::PlotMenu => {
                 let has_selection = cx.selection.is_some();
@@ -73,7 +75,7 @@ impl Part for Selecting {
         }
         let mut fields = vec![duration(selection, info.rate_hz)];
         fields.extend(selection.band.map(width));
-        fields.extend(self.rms_dbfs.map(|db| format!("{db:.1} dBFS RMS")));
+        fields.extend(self.rms_dbfs(cx).map(|db| format!("{db:.1} dBFS RMS")));
         plot.tag(
             ui,
             area.left_bottom() + vec2(0.0, 2.0),
@@ -85,18 +87,20 @@ impl Part for Selecting {
 }
 
 impl Selecting {
-    fn level(&mut self, cx: &Workspace) -> Option<f64> {
-        let fft = cx.settings.analysis.fft.get();
-        let question = cx.selection.clone().and_then(|Selection { span, band, channel }| {
-            Some(Question { channel, span, band: band?, fft }).filter(Question::is_short)
-        });
-        if let Some((recording, question)) = cx.recording().zip(question) {
-            return self.band_level.follow(&recording, question, cx.session.wake());
+    fn rms_dbfs(&self, cx: &Workspace) -> Option<f64> {
+        if let Some(question) = short_band(cx) {
+            return self.band_level.answer(cx.info()?, question);
         }
-        self.band_level = BandLevel::default();
         let Selection { span, band, channel } = cx.selection.as_ref()?;
         cx.spectrum().filter(|spectrum| spectrum.span == *span)?.rms_dbfs(*channel, *band)
     }
+}
+
+/// The selection, if it has a band and is too short for its frames to tell its level.
+fn short_band(cx: &Workspace) -> Option<Question> {
+    let Selection { span, band, channel } = cx.selection.clone()?;
+    Some(Question { channel, span, band: band?, fft: cx.settings.analysis.fft.get() })
+        .filter(Question::is_short)
 }
 
 fn select_view(cx: &mut Workspace) {
