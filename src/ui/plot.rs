@@ -137,37 +137,6 @@ impl Plot {
         self.pointer_is_taken
     }
 
-    /// A line through points, as one mesh: a shape for each piece costs several times as much.
-    ///
-    /// Joined corners would overshoot at sharp peaks, so each piece is a ribbon of its own, with edges a pixel soft.
-    pub fn polyline(&self, points: &[Pos2], Stroke { width, color }: Stroke) {
-        let pixel = self.painter.pixels_per_point().recip();
-        let (inner, outer) = ((width - pixel).max(0.0) / 2.0, (width + pixel) / 2.0);
-        let across =
-            [(-outer, Color32::TRANSPARENT), (-inner, color), (inner, color), (outer, Color32::TRANSPARENT)];
-        let mut mesh = Mesh::default();
-        mesh.reserve_vertices(8 * points.len());
-        mesh.reserve_triangles(6 * points.len());
-        for ends in points.windows(2).filter(|ends| ends[0] != ends[1]) {
-            let (step, first) = (ends[1] - ends[0], mesh.vertices.len() as u32);
-            let along = step / step.length_sq().sqrt();
-            // Pieces overlap a little, or a pixel could fall into the wedge between two.
-            let (normal, overlap) = (along.rot90(), 0.4 * pixel * along);
-            for end in [ends[0] - overlap, ends[1] + overlap] {
-                let vertex = |(offset, color): (f32, Color32)| Vertex {
-                    pos: end + offset * normal,
-                    uv: WHITE_UV,
-                    color,
-                };
-                mesh.vertices.extend(across.map(vertex));
-            }
-            for band in first..first + 3 {
-                mesh.indices.extend([0, 1, 4, 1, 4, 5].map(|corner| band + corner));
-            }
-        }
-        self.painter.add(mesh);
-    }
-
     /// Writes on a plate that reads well over any data, and keeps it inside the area.
     pub fn tag(&self, ui: &Ui, pos: Pos2, anchor: Align2, text: impl Into<String>, color: Color32) -> Rect {
         let galley = self.painter.layout_no_wrap(text.into(), plot_font(), color);
@@ -179,4 +148,32 @@ impl Plot {
         self.painter.galley(plate.min + padding, galley, color);
         plate
     }
+}
+
+/// A line through points, as one mesh: a shape for each piece costs several times as much.
+///
+/// Joined corners would overshoot at sharp peaks, so each piece is a ribbon of its own, with edges a pixel soft.
+pub fn polyline(painter: &Painter, points: &[Pos2], Stroke { width, color }: Stroke) {
+    let pixel = painter.pixels_per_point().recip();
+    let (inner, outer) = ((width - pixel).max(0.0) / 2.0, (width + pixel) / 2.0);
+    let across =
+        [(-outer, Color32::TRANSPARENT), (-inner, color), (inner, color), (outer, Color32::TRANSPARENT)];
+    let mut mesh = Mesh::default();
+    mesh.reserve_vertices(8 * points.len());
+    mesh.reserve_triangles(6 * points.len());
+    for ends in points.windows(2).filter(|ends| ends[0] != ends[1]) {
+        let (step, first) = (ends[1] - ends[0], mesh.vertices.len() as u32);
+        let along = step / step.length_sq().sqrt();
+        // Pieces overlap a little, or a pixel could fall into the wedge between two.
+        let (normal, overlap) = (along.rot90(), 0.4 * pixel * along);
+        for end in [ends[0] - overlap, ends[1] + overlap] {
+            let vertex =
+                |(offset, color): (f32, Color32)| Vertex { pos: end + offset * normal, uv: WHITE_UV, color };
+            mesh.vertices.extend(across.map(vertex));
+        }
+        for band in first..first + 3 {
+            mesh.indices.extend([0, 1, 4, 1, 4, 5].map(|corner| band + corner));
+        }
+    }
+    painter.add(mesh);
 }

@@ -11,6 +11,7 @@ use crate::signal::Axis;
 use crate::signal::settings::{Colormap, Decay, Plots};
 use crate::signal::units::format_hz;
 use crate::ui::axes::{self, Ruler, Unit};
+use crate::ui::plot::polyline;
 use crate::ui::plots::{gestures, layout, marks};
 use crate::ui::theme::Colors;
 use crate::ui::{Part, Place, Plot, Workspace, colormap};
@@ -157,7 +158,7 @@ fn draw_crest(plot: &Plot, picture: &Picture, channel: usize) {
         plot.pos(picture.frequencies.value(across), levels.value(run[0].into()))
     };
     let points: Vec<_> = crest.chunk_by(|a, b| a == b && *a > 0.0).map(point).collect();
-    plot.polyline(&points, Stroke::new(1.0, egui::Color32::from_white_alpha(70)));
+    polyline(&plot.painter, &points, Stroke::new(1.0, egui::Color32::from_white_alpha(70)));
 }
 
 /// With two digits.

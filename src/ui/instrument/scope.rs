@@ -13,6 +13,7 @@ use crate::signal::Axis;
 use crate::signal::clock::{format_time, parse_time};
 use crate::signal::settings::{ChannelNumber, Edge, Period, Plots, Seconds, Signed};
 use crate::ui::axes::{self, Ruler, Unit};
+use crate::ui::plot::polyline;
 use crate::ui::plots::{layout, marks};
 use crate::ui::theme::{Colors, plot_font};
 use crate::ui::{Part, Place, Plot, Workspace};
@@ -211,7 +212,7 @@ fn draw(plot: &Plot, sweep: &Sweep, columns: &[[f32; 2]], stroke: Stroke) {
         }
         points.extend(ends);
     }
-    plot.polyline(&points.into_iter().dedup().collect_vec(), stroke);
+    polyline(&plot.painter, &points.into_iter().dedup().collect_vec(), stroke);
 }
 
 fn trigger_mark(ui: &Ui, plot: &Plot, level: f64) {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::{Judged, edit};
 use crate::signal::settings::{Corner, Mask};
+use crate::ui::plot::polyline;
 use crate::ui::theme::Colors;
 use crate::ui::{Plot, Workspace};
 
@@ -22,7 +23,7 @@ pub(super) fn draw(plot: &Plot, ui: &Ui, judged: &Judged) {
     for (x, top, bottom) in tallest {
         plot.painter.vline(x, top.min(bottom - 3.0)..=bottom, Stroke::new(3.0, colors.error));
     }
-    plot.polyline(&line(plot, &judged.mask), Stroke::new(1.6, colors.series[3]));
+    polyline(&plot.painter, &line(plot, &judged.mask), Stroke::new(1.6, colors.series[3]));
     if let Some(margin) = judged.margins.get(plot.channel) {
         let (verdict, color) = if margin.passes() { ("Pass", colors.good) } else { ("Fail", colors.error) };
         plot.tag(

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use egui::{
-    Align2, Color32, ColorImage, FontId, Pos2, Rect, Shape, Stroke, StrokeKind, TextureHandle,
-    TextureOptions, Ui, pos2, vec2,
+    Align2, Color32, ColorImage, FontId, Pos2, Rect, Stroke, StrokeKind, TextureHandle, TextureOptions, Ui,
+    pos2, vec2,
 };
 use itertools::Itertools;
 
@@ -17,6 +17,7 @@ use crate::signal::settings::Display;
 use crate::signal::units::power_to_db;
 use crate::ui::axes::{self, Ruler, Unit};
 use crate::ui::colormap;
+use crate::ui::plot::polyline;
 use crate::ui::theme::{Colors, plot_font};
 
 const MOST_CHANNELS: usize = 4;
@@ -220,11 +221,7 @@ impl<'a> Sheet<'a> {
                 let level_db = power_to_db(strongest(&take.spectrum[bins.clone()]).into());
                 at(rect, (x as f64 + 0.5) / under.len() as f64, levels.fraction(level_db).clamp(-0.1, 1.1))
             });
-            painter.extend(
-                points
-                    .tuple_windows()
-                    .map(|(from, to)| Shape::line_segment([from, to], Stroke::new(1.0, color))),
-            );
+            polyline(&painter, &points.collect_vec(), Stroke::new(1.0, color));
             let place = rect.right_top() + vec2(10.0, LINE_HEIGHT * line as f32);
             ui.painter().text(place, Align2::LEFT_TOP, name, plot_font(), color);
         }

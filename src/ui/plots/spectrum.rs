@@ -9,6 +9,7 @@ use crate::signal::Axis;
 use crate::signal::settings::Plots;
 use crate::signal::units::power_to_db;
 use crate::ui::axes::{self, Ruler, Unit};
+use crate::ui::plot::polyline;
 use crate::ui::theme::Colors;
 use crate::ui::{Curve, Part, Plot, Traces, Workspace};
 
@@ -127,5 +128,5 @@ fn draw(plot: &Plot, curve: &Curve) {
         (2..mesh.vertices.len() as u32).for_each(|third| mesh.add_triangle(third - 2, third - 1, third));
         plot.painter.add(mesh);
     }
-    plot.polyline(&points, Stroke::new(1.1, curve.color));
+    polyline(&plot.painter, &points, Stroke::new(1.1, curve.color));
 }

@@ -8,6 +8,7 @@ use crate::engine::view::Grid;
 use crate::signal::Axis;
 use crate::signal::settings::Plots;
 use crate::ui::axes::{self, Ruler, Unit};
+use crate::ui::plot::polyline;
 use crate::ui::theme::Colors;
 use crate::ui::{Plot, Workspace};
 
@@ -103,7 +104,7 @@ fn samples(plot: &Plot, grid: &Grid, channel: usize, part: usize, color: Color32
     if placement.width as f32 * plot.rect.width() >= DOT_ROOM {
         plot.painter.extend(points.iter().map(|point| egui::Shape::circle_filled(*point, 2.2, color)));
     }
-    plot.polyline(&points, Stroke::new(1.2, color));
+    polyline(&plot.painter, &points, Stroke::new(1.2, color));
 }
 
 fn envelope(plot: &Plot, grid: &Grid, channel: usize, part: usize, color: Color32, with_rms: bool) {
@@ -114,13 +115,10 @@ fn envelope(plot: &Plot, grid: &Grid, channel: usize, part: usize, color: Color3
     let most_rects = (plot.rect.width() / pixel) as usize * (1 + usize::from(with_rms));
     mesh.reserve_vertices(4 * most_rects);
     mesh.reserve_triangles(2 * most_rects);
-    let (zero, gain) = (plot.rect.center().y, plot.rect.height() / (plot.y.high - plot.y.low) as f32);
-    let y_of = |value: f32| (zero - value * gain).clamp(plot.rect.top() - 2.0, plot.rect.bottom() + 2.0);
-    let per_sample = columns.width_samples().recip();
     let mut before: Option<(u64, f32, f32)> = None;
     for (index, column) in grid.columns(columns.touching(&plot.span)) {
         let Some(levels) = column.levels.get(channel) else { continue };
-        let (mut top, mut bottom) = (y_of(levels.max[part]), y_of(levels.min[part]));
+        let (mut top, mut bottom) = (plot.y_of(levels.max[part].into()), plot.y_of(levels.min[part].into()));
         // The signal passes from one column into the next, so they meet half way.
         if let Some((_, top_before, bottom_before)) =
             before.replace((index, top, bottom)).filter(|(at, ..)| at + 1 == index)
@@ -131,8 +129,8 @@ fn envelope(plot: &Plot, grid: &Grid, channel: usize, part: usize, color: Color3
         let whole = Rect::from_x_y_ranges(across.clone(), top - pixel / 2.0..=bottom + pixel / 2.0);
         mesh.add_colored_rect(whole, outer);
         if with_rms {
-            let rms = ((levels.energy * per_sample) as f32).sqrt();
-            let core = Rect::from_x_y_ranges(across, y_of(rms)..=y_of(-rms)).intersect(whole);
+            let rms = (levels.energy / columns.width_samples()).sqrt();
+            let core = Rect::from_x_y_ranges(across, plot.y_of(rms)..=plot.y_of(-rms)).intersect(whole);
             if core.is_positive() {
                 mesh.add_colored_rect(core, color);
             }
