@@ -45,6 +45,7 @@ impl App {
         let repainted = ctx.clone();
         let wake: Wake = Arc::new(move || repainted.request_repaint());
         let views = Views::watched(pipeline.clone(), wake.clone(), cache);
+        keep_freed_memory();
         theme::install(ctx);
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
         Self::with(Workspace::new(
@@ -205,4 +206,12 @@ impl App {
 
 fn live_band(cx: &Workspace) -> Option<Band> {
     cx.session.source().map(|source| source.info()).filter(|info| info.live).map(|info| info.band())
+}
+
+/// Each frame builds megabytes of triangles and frees them. glibc would hand that memory back to the system, and the
+/// next frame would take twice as long to fault it in again. Once a block has been freed, it keeps twice that size:
+/// see `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_memory() {
+    const BLOCK_BYTES: usize = 16 << 20;
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));
 }
