@@ -1,5 +1,7 @@
 //! Uncompressed and lossless files give exactly the values that went into them.
 
+use texscope::source::{self, Purpose};
+
 use crate::common::program::Folder;
 use crate::tools::*;
 
@@ -89,6 +91,25 @@ fn eight_bit_and_companded_samples_read_as_in_ffmpeg() {
     ];
     for name in encode_all(&folder, &outputs) {
         assert_close(&read(&folder.path(name)).values, &by_ffmpeg(&folder, name), 0.0, name);
+    }
+}
+
+/// Long reads are expanded by vector code, and their last few codes one by one.
+#[test]
+fn every_companded_code_has_its_value_in_a_read_of_any_length() {
+    let folder = Folder::new();
+    let codes: Vec<u8> = (0..=255).cycle().take(400).collect();
+    for (name, encoding) in [("mulaw.au", 1), ("alaw.au", 27)] {
+        let header = [24, codes.len() as u32, encoding, 8000, 1].map(u32::to_be_bytes).concat();
+        std::fs::write(folder.path(name), [b".snd", &header[..], &codes].concat()).unwrap();
+        let want = ffmpeg(&folder, &format!("-i {name} -f s16le -"));
+        let recording =
+            source::open(folder.path(name).as_os_str(), &Default::default(), Purpose::Command).unwrap();
+        for (first, count) in itertools::iproduct!(0..256, [1, 31, 32, 33, 64, 127]) {
+            let mut got = vec![0; 2 * count];
+            recording.read_at(first as u64, &mut got).unwrap();
+            assert_eq!(got, want[2 * first..][..2 * count], "{name}: {count} from {first}");
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use std::io::{self, ErrorKind};
 use anyhow::{Result, anyhow};
 
 use super::contents::Coding;
+use super::g711::{A_LAW, MU_LAW};
 use super::stretches::Stretches;
-use crate::dsp::simd::vectorised;
 use crate::signal::{Encoding, SampleFormat};
 use crate::source::{Extent, Info, Recording};
 
@@ -43,29 +43,6 @@ impl Storage {
     }
 }
 
-/// Turns the G.711 codes in the second half of `bytes` into 16-bit values that fill all of it.
-///
-/// A code is a sign, a segment of 3 bits and a step of 4, with some bits inverted for the line.
-fn expand(bytes: &mut [u8], inverted: u8, magnitude: impl Fn(i32, i32) -> i32) {
-    const TILE: usize = 4096;
-    let (count, mut tile) = (bytes.len() / 2, [0; TILE]);
-    for start in (0..count).step_by(TILE) {
-        let codes = &mut tile[..TILE.min(count - start)];
-        codes.copy_from_slice(&bytes[count + start..][..codes.len()]);
-        let values = bytes[2 * start..].as_chunks_mut().0;
-        vectorised(
-            #[inline(always)]
-            || {
-                for (value, stored) in values.iter_mut().zip(&*codes) {
-                    let code = i32::from(stored ^ inverted);
-                    let magnitude = magnitude(code >> 4 & 7, code & 15) as i16;
-                    *value = if code & 0x80 == 0 { -magnitude } else { magnitude }.to_le_bytes();
-                }
-            },
-        );
-    }
-}
-
 pub(super) struct Direct {
     info: Info,
     warnings: Vec<String>,
@@ -95,16 +72,8 @@ impl Direct {
         self.stretches.read(&self.file, offset, &mut into[stored_start..])?;
         match self.storage {
             Storage::Plain => {}
-            Storage::ALaw => {
-                expand(
-                    into,
-                    0x55,
-                    |segment, step| {
-                        if segment == 0 { 16 * step + 8 } else { (8 * step + 132) << segment }
-                    },
-                )
-            }
-            Storage::MuLaw => expand(into, 0x7F, |segment, step| ((8 * step + 132) << segment) - 132),
+            Storage::ALaw => A_LAW.expand(into),
+            Storage::MuLaw => MU_LAW.expand(into),
             Storage::Low24 => {
                 for value in into.as_chunks_mut().0 {
                     *value = (u32::from_le_bytes(*value) << 8).to_le_bytes();

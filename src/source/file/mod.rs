@@ -14,6 +14,7 @@ mod contents;
 mod direct;
 pub mod exact;
 mod facts;
+mod g711;
 mod head;
 mod names;
 mod retuned;
