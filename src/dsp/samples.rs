@@ -187,16 +187,19 @@ pub fn pick_channel(layout: Layout, channel: usize, bytes: &[u8], out: &mut [u8]
 fn pick_samples<const SIZE: usize>(channels: usize, channel: usize, bytes: &[u8], out: &mut [u8]) {
     let (samples, out) = (bytes.as_chunks::<SIZE>().0, out.as_chunks_mut::<SIZE>().0);
     if const { matches!(SIZE, 1 | 2 | 4) } && channels == 2 {
-        // Stereo is so common that it gets vector code: a sample is a shift away from its pair.
+        // Stereo is so common that it gets vector code, for which the place in a pair must be a constant.
+        let pairs = out.iter_mut().zip(samples.as_chunks::<2>().0);
         return vectorised(
             #[inline(always)]
             || {
-                for (out, pair) in out.iter_mut().zip(samples.as_chunks::<2>().0) {
-                    let mut word = [0; 8];
-                    word[..2 * SIZE].copy_from_slice(pair.as_flattened());
-                    out.copy_from_slice(
-                        &(u64::from_le_bytes(word) >> (8 * SIZE * channel)).to_le_bytes()[..SIZE],
-                    );
+                if channel == 0 {
+                    for (out, [left, _]) in pairs {
+                        *out = *left;
+                    }
+                } else {
+                    for (out, [_, right]) in pairs {
+                        *out = *right;
+                    }
                 }
             },
         );
