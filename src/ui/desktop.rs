@@ -13,7 +13,7 @@ use super::remembered::Remembered;
 use crate::engine::play::PlayFlags;
 use crate::engine::session::Input;
 use crate::pipeline::{Pipeline, Workload};
-use crate::signal::settings::{Backend, PipelineSettings, Settings};
+use crate::signal::settings::Settings;
 
 const NAME: &str = "texscope";
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
@@ -45,9 +45,7 @@ pub fn run(
         has_display,
         "there is no display to open the window on; `texscope screenshot` draws without one"
     );
-    // A card takes a while to start, so unless one is demanded the first picture comes from the CPU.
-    let backend = if settings.pipeline.backend == Backend::Cuda { Backend::Cuda } else { Backend::Cpu };
-    let first = PipelineSettings { backend, ..settings.pipeline.clone() };
+    let first = settings.pipeline.at_first();
     let pipeline = Pipeline::new(&first, Workload::Open)?;
     let stimulus = play.start()?;
     let size = match asked_size {

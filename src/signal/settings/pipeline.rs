@@ -40,6 +40,14 @@ pub struct PipelineSettings {
     pub tuned: BTreeMap<String, Tuned>,
 }
 
+impl PipelineSettings {
+    /// A card takes a while to start, so unless one is demanded a window's first picture comes from the CPU.
+    pub fn at_first(&self) -> Self {
+        let backend = if self.backend == Backend::Cuda { Backend::Cuda } else { Backend::Cpu };
+        Self { backend, ..self.clone() }
+    }
+}
+
 /// The best setting of one device. A block is measured in bytes, so that it suits any format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tuned {
