@@ -14,7 +14,7 @@ use crate::engine::measure::{self, Measured};
 use crate::engine::pass::{Pass, Stretch};
 use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
-use crate::engine::{events, span};
+use crate::engine::span;
 use crate::output::{Staged, spectrum_csv};
 use crate::signal::settings::{FramesPerColumn, Measurement};
 
@@ -53,8 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     }
 
     let has_events = arguments.settings.measurements().contains(&Measurement::Events);
-    let transforms = usize::from(spectrogram.is_some() || spectrum.is_some())
-        + usize::from(has_events && events::gain_from_a_card());
+    let transforms = usize::from(spectrogram.is_some() || spectrum.is_some()) + usize::from(has_events);
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let transform = Arc::new(Transform::of(&settings.analysis));

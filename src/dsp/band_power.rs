@@ -8,24 +8,37 @@ use rustfft::num_complex::Complex32;
 use super::window;
 use crate::signal::settings::Window;
 
-/// Complex samples that fade in and out over `fade` of them, so that a steady tone doesn't splatter at their ends.
-pub fn faded(values: &[f32], iq: bool, fade: usize) -> Vec<Complex32> {
-    let samples = values.chunks(1 + usize::from(iq));
-    let len = samples.len();
-    let complex = |parts: &[f32]| Complex32::new(parts[0], *parts.get(1).unwrap_or(&0.0));
-    samples.enumerate().map(|(index, parts)| complex(parts) * gain(index, len, fade) as f32).collect()
-}
+/// The gains with which a stretch fades in and out, so that a steady tone doesn't splatter at its ends.
+pub struct Fade(Vec<f32>);
 
-fn gain(index: usize, len: usize, fade: usize) -> f64 {
-    let (from_end, fade) = (index.min(len - 1 - index), fade.min(len / 2));
-    if from_end < fade { window::at(Window::Hann, (from_end as f64 + 0.5) / (2 * fade) as f64) } else { 1.0 }
+impl Fade {
+    pub fn new(samples: usize) -> Self {
+        let gain =
+            |index: usize| window::at(Window::Hann, (index as f64 + 0.5) / (2 * samples) as f64) as f32;
+        Self((0..samples).map(gain).collect())
+    }
+
+    /// The values as complex samples. If they are too few for this fade, they get a shorter one.
+    pub fn apply(&self, values: &[f32], iq: bool) -> Vec<Complex32> {
+        let mut signal: Vec<Complex32> = if iq {
+            values.as_chunks().0.iter().map(|&[i, q]| Complex32::new(i, q)).collect()
+        } else {
+            values.iter().map(Complex32::from).collect()
+        };
+        let shorter = (signal.len() / 2 < self.0.len()).then(|| Self::new(signal.len() / 2));
+        let Self(gains) = shorter.as_ref().unwrap_or(self);
+        signal.iter_mut().zip(gains).for_each(|(sample, gain)| *sample *= gain);
+        signal.iter_mut().rev().zip(gains).for_each(|(sample, gain)| *sample *= gain);
+        signal
+    }
 }
 
 /// The mean of |x|² over the samples `inside`, of the part of `values` that lies in `band`, in cycles a sample.
 ///
 /// The values should reach `fade` samples further on each side. Where they don't, the outermost count for less.
 pub fn within(values: &[f32], iq: bool, fade: usize, inside: Range<usize>, band: Range<f64>) -> f64 {
-    let mut signal = faded(values, iq, fade);
+    let fade = Fade::new(fade.min(values.len()));
+    let mut signal = fade.apply(values, iq);
     let (len, size, mut plans) = (signal.len(), signal.len().next_power_of_two(), FftPlanner::new());
     signal.resize(size, Complex32::ZERO);
     plans.plan_fft_forward(size).process(&mut signal);
@@ -35,6 +48,8 @@ pub fn within(values: &[f32], iq: bool, fade: usize, inside: Range<usize>, band:
         *value *= f32::from(is_kept) / size as f32;
     }
     plans.plan_fft_inverse(size).process(&mut signal);
-    let weight: f64 = inside.clone().map(|index| gain(index, len, fade).powi(2)).sum();
-    signal[inside].iter().map(|value| f64::from(value.norm_sqr())).sum::<f64>() / weight
+    let energy = |signal: &[Complex32]| -> f64 {
+        signal[inside.clone()].iter().map(|value| f64::from(value.norm_sqr())).sum()
+    };
+    energy(&signal) / energy(&fade.apply(&vec![1.0; len], false))
 }

@@ -9,12 +9,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::backend::Reductions;
-use crate::dsp::events::{Burst, Finder, Samples, Scale};
+use crate::dsp::events::{Burst, Column, Finder, Samples, Scale};
 use crate::dsp::transform::Transform;
-use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results, cores};
+use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results};
 use crate::signal::Columns;
 use crate::signal::clock::format_time;
 use crate::signal::settings::{Band, FftSize, Reduce, Window};
@@ -27,11 +28,6 @@ pub const MOST_EVENTS: usize = 100_000;
 pub const KEYS: &[&str] = &["channel", "start_s", "end_s", "duration_s", "low_hz", "high_hz", "peak_dbfs"];
 /// How soon a search that waits for samples sees that it was cancelled.
 const PATIENCE: Duration = Duration::from_millis(100);
-
-/// One thread judges all spectra, and five cores make them as fast as it takes them.
-pub fn gain_from_a_card() -> bool {
-    cores() < 5
-}
 
 /// In the recording's time, and on the displayed axis.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -88,10 +84,10 @@ impl Found {
     }
 }
 
-/// The whole frames of one block at one scale: each run's column, and its spectrum in each channel.
+/// The whole frames of one block at one scale: for each channel, each run's part of a column.
 struct Part {
     end: u64,
-    runs: Vec<(u64, Vec<Vec<f32>>)>,
+    channels: Vec<Vec<Column>>,
 }
 
 /// A search that has started, and holds the samples that it has yet to read.
@@ -139,11 +135,8 @@ impl Search {
                 Next::Finished => reached[scale] = None,
                 Next::Block(part) => {
                     reached[scale] = Some(part.end);
-                    for (column, spectra) in part.runs {
-                        for (finder, spectrum) in finders.iter_mut().zip(spectra) {
-                            finder.add(scale, column, spectrum, input);
-                        }
-                    }
+                    let channels = finders.par_iter_mut().zip(part.channels);
+                    channels.for_each(|(finder, runs)| finder.add(scale, runs, input));
                 }
             }
         }
@@ -168,17 +161,16 @@ impl Search {
 
 impl Part {
     fn of(done: &Done<'_>, scale: &Scale) -> Self {
-        let spectra = |run: usize| {
-            let channels = (0..done.channels()).map(|channel| done.spectra(run, channel));
-            channels
-                .map(|own| scale.values_of(if scale.reduce == Reduce::Peak { own.peak } else { own.sum }))
-                .collect()
+        let channel = |channel: usize| {
+            let whole = done.runs().iter().enumerate().filter(|(_, run)| run.whole);
+            let columns = whole.map(|(index, run)| {
+                let own = done.spectra(index, channel);
+                let values = scale.values_of(if scale.reduce == Reduce::Peak { own.peak } else { own.sum });
+                Column { index: run.column, values }
+            });
+            columns.collect()
         };
-        let whole = done.runs().iter().enumerate().filter(|(_, run)| run.whole);
-        Self {
-            end: done.samples().end,
-            runs: whole.map(|(index, run)| (run.column, spectra(index))).collect(),
-        }
+        Self { end: done.samples().end, channels: (0..done.channels()).map(channel).collect() }
     }
 }
 

@@ -3,13 +3,14 @@
 //! - A slab of columns gives a threshold from its median, raised where it varies more than white noise does.
 //! - A column is held against the median threshold of the slabs around it. So a burst doesn't raise its own
 //!   background, and a level that changes and stays is a new background from its first moment.
+//! - Slabs are worked on all cores. Their results don't depend on how many columns come at a time.
 
-use std::collections::VecDeque;
-use std::ops::Range;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
-use super::scale::{GROUP_BINS, SLAB_PICKS, Scale};
+use super::scale::{GROUP_BINS, Noise, SLAB_PICKS, Scale};
 use crate::dsp::simd::vectorised;
 
 /// The slabs around a column, its own among them.
@@ -28,60 +29,94 @@ pub struct Column {
     pub values: Vec<f32>,
 }
 
+/// Some columns, and the levels that they are held against.
+pub struct Judged {
+    /// One that lies below all of `sustains` has no values any more.
+    pub columns: Vec<Column>,
+    pub thresholds: Vec<f32>,
+    /// The lower levels, which keep an event going.
+    pub sustains: Vec<f32>,
+}
+
 pub struct Background {
     scale: Scale,
+    /// What white noise does in a bin, and in a group.
+    noise: [Noise; 2],
     /// The columns that have yet to be judged.
-    waiting: VecDeque<Column>,
+    waiting: Vec<Column>,
     /// The thresholds of a whole window of slabs; empty until there is one.
-    slabs: VecDeque<Vec<f32>>,
+    slabs: Vec<Vec<f32>>,
 }
 
 impl Background {
     pub fn new(scale: Scale) -> Self {
-        Self { scale, waiting: VecDeque::new(), slabs: VecDeque::new() }
+        Self { scale, noise: scale.noise(), waiting: Vec::new(), slabs: Vec::new() }
     }
 
-    /// Takes the next column. Returns any whose background is now known, and their thresholds.
-    pub fn push(&mut self, column: Column) -> Option<(Vec<Column>, Vec<f32>)> {
-        self.waiting.push_back(column);
-        let (slab, count) = (self.scale.slab_columns, self.waiting.len());
-        let ahead = WINDOW_SLABS / 2 * slab;
-        if self.slabs.is_empty() && count == WINDOW_SLABS * slab {
-            self.slabs = self.divided(WINDOW_SLABS);
-        } else if !self.slabs.is_empty() && count == ahead + slab {
-            self.slabs.pop_front();
-            self.slabs.push_back(self.slab_thresholds(ahead..count));
-        } else {
-            return None;
+    /// Takes the next columns. Returns each slab whose background is now known.
+    pub fn extend(&mut self, columns: Vec<Column>) -> Vec<Judged> {
+        const AHEAD: usize = WINDOW_SLABS / 2;
+        self.waiting.extend(columns);
+        let (slab, is_first) = (self.scale.slab_columns, self.slabs.is_empty());
+        let whole_slabs = self.waiting.len() / slab;
+        if whole_slabs < if is_first { WINDOW_SLABS } else { AHEAD + 1 } {
+            return Vec::new();
         }
-        Some((self.waiting.drain(..count - ahead).collect(), self.thresholds(WINDOW_RANK, 1.0)))
+        let unmeasured = &self.waiting[if is_first { 0 } else { AHEAD * slab }..];
+        let measured: Vec<_> =
+            unmeasured.par_chunks_exact(slab).map(|columns| self.slab_thresholds(columns)).collect();
+        self.slabs.extend(measured);
+
+        let ahead = self.waiting.split_off((whole_slabs - AHEAD) * slab);
+        let known = std::mem::replace(&mut self.waiting, ahead);
+        let judge = |(index, columns): (usize, Vec<Column>)| {
+            let first = if is_first { index.saturating_sub(AHEAD) } else { index + 1 };
+            self.judged(columns, thresholds(&self.slabs[first..][..WINDOW_SLABS], WINDOW_RANK, 1.0))
+        };
+        let judged = known.into_par_iter().chunks(slab).enumerate().map(judge).collect();
+        self.slabs.drain(..self.slabs.len() - WINDOW_SLABS);
+        judged
     }
 
-    /// The last columns and their thresholds.
-    pub fn finish(&mut self) -> Option<(Vec<Column>, Vec<f32>)> {
-        let count = self.waiting.len();
+    /// The last columns.
+    pub fn finish(&mut self) -> Option<Judged> {
+        let (count, columns) = (self.waiting.len(), std::mem::take(&mut self.waiting));
         let thresholds = if !self.slabs.is_empty() {
-            self.thresholds(WINDOW_RANK, 1.0)
+            thresholds(&self.slabs, WINDOW_RANK, 1.0)
         } else if count >= 3 {
-            self.slabs = self.divided((count / SLAB_PICKS).clamp(1, WINDOW_SLABS));
+            let parts = (count / SLAB_PICKS).clamp(1, WINDOW_SLABS);
+            let edges = (0..=parts).map(|part| part * count / parts).tuple_windows();
+            let slabs = edges.map(|(start, end)| self.slab_thresholds(&columns[start..end])).collect_vec();
             // A short input is often cut around a burst, which may then fill most of it.
             let doubt = 1.0 + SLAB_PICKS as f32 / count as f32;
-            let usual = self.thresholds(self.slabs.len() * 2 / 3, doubt);
-            let quiet = self.thresholds(self.slabs.len() / 4, doubt * FILLING_BURST);
+            let usual = thresholds(&slabs, parts * 2 / 3, doubt);
+            let quiet = thresholds(&slabs, parts / 4, doubt * FILLING_BURST);
             usual.into_iter().zip(quiet).map(|(usual, quiet)| usual.min(quiet)).collect()
         } else {
             return None;
         };
-        Some((self.waiting.drain(..).collect(), thresholds))
+        Some(self.judged(columns, thresholds))
     }
 
-    fn divided(&self, slabs: usize) -> VecDeque<Vec<f32>> {
-        let edges = (0..=slabs).map(|slab| slab * self.waiting.len() / slabs);
-        edges.tuple_windows().map(|(start, end)| self.slab_thresholds(start..end)).collect()
+    fn judged(&self, mut columns: Vec<Column>, thresholds: Vec<f32>) -> Judged {
+        let ([bin, group], bins) = (self.noise, self.scale.bins());
+        let mut sustains = thresholds.clone();
+        sustains[..bins].iter_mut().for_each(|level| *level *= bin.sustain);
+        sustains[bins..].iter_mut().for_each(|level| *level *= group.sustain);
+        for Column { values, .. } in &mut columns {
+            let is_quiet = vectorised(
+                #[inline(always)]
+                || values.iter().zip(&sustains).fold(true, |quiet, (value, level)| quiet & (value <= level)),
+            );
+            if is_quiet {
+                *values = Vec::new();
+            }
+        }
+        Judged { columns, thresholds, sustains }
     }
 
-    fn slab_thresholds(&self, columns: Range<usize>) -> Vec<f32> {
-        let pick = |pick: usize| &*self.waiting[columns.start + pick * columns.len() / SLAB_PICKS].values;
+    fn slab_thresholds(&self, columns: &[Column]) -> Vec<f32> {
+        let pick = |pick: usize| &*columns[pick * columns.len() / SLAB_PICKS].values;
         let [quartiles, mut levels] =
             ranked(&(0..SLAB_PICKS).map(pick).collect_vec(), [SLAB_PICKS / 4, SLAB_PICKS / 2]);
         let (bins, [rounding, rounding_tone]) = (self.scale.bins(), self.scale.rounding());
@@ -89,7 +124,7 @@ impl Background {
         let undithered_bins = quartiles[..bins].iter().filter(|&&quartile| quartile < 2.0 * rounding).count();
         let floor = if undithered_bins > bins / 2 { rounding_tone } else { 0.0 };
         let parts = [(0..bins, rounding), (bins..levels.len(), GROUP_BINS as f32 * rounding)];
-        for ((part, least), noise) in parts.into_iter().zip(self.scale.noise()) {
+        for ((part, least), noise) in parts.into_iter().zip(self.noise) {
             for (level, quartile) in levels[part.clone()].iter_mut().zip(&quartiles[part]) {
                 let median = level.max(least);
                 let excess = (median / (quartile.max(least) * noise.spread)).clamp(1.0, WIDEST_SPREAD);
@@ -103,14 +138,14 @@ impl Background {
         }
         levels
     }
+}
 
-    /// `doubt` allows for a background that is known from few columns.
-    fn thresholds(&self, rank: usize, doubt: f32) -> Vec<f32> {
-        let [mut thresholds] = ranked(&self.slabs.iter().map(Vec::as_slice).collect_vec(), [rank]);
-        let least = thresholds.iter().copied().fold(0.0, f32::max) * DYNAMIC_RANGE;
-        thresholds.iter_mut().for_each(|threshold| *threshold = doubt * threshold.max(least));
-        thresholds
-    }
+/// `doubt` allows for a background that is known from few columns.
+fn thresholds(slabs: &[Vec<f32>], rank: usize, doubt: f32) -> Vec<f32> {
+    let [mut thresholds] = ranked(&slabs.iter().map(Vec::as_slice).collect_vec(), [rank]);
+    let least = thresholds.iter().copied().fold(0.0, f32::max) * DYNAMIC_RANGE;
+    thresholds.iter_mut().for_each(|threshold| *threshold = doubt * threshold.max(least));
+    thresholds
 }
 
 /// For each place in the rows, the values that have these ranks there, from 0 for the lowest.
@@ -120,7 +155,9 @@ fn ranked<const N: usize>(rows: &[&[f32]], ranks: [usize; N]) -> [Vec<f32>; N] {
     #[derive(Clone, Copy)]
     #[repr(align(64))]
     struct Row([u32; LANES]);
-    let (network, len) = (sorting_network(rows.len()), rows[0].len());
+    static NETWORKS: LazyLock<Vec<Vec<[usize; 2]>>> =
+        LazyLock::new(|| (0..=WINDOW_SLABS).map(sorting_network).collect());
+    let (network, len) = (&NETWORKS[rows.len()], rows[0].len());
     let (mut tile, mut found) = (vec![Row([0; LANES]); rows.len()], ranks.map(|_| Vec::with_capacity(len)));
     for start in (0..len).step_by(LANES) {
         let lanes = LANES.min(len - start);
@@ -130,7 +167,7 @@ fn ranked<const N: usize>(rows: &[&[f32]], ranks: [usize; N]) -> [Vec<f32>; N] {
         vectorised(
             #[inline(always)]
             || {
-                for &[low, high] in &network {
+                for &[low, high] in network {
                     let (mut lower, mut higher) = (tile[low], tile[high]);
                     for (a, b) in lower.0.iter_mut().zip(&mut higher.0) {
                         (*a, *b) = ((*a).min(*b), (*a).max(*b));

@@ -15,9 +15,11 @@ mod scale;
 use std::ops::Range;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
-use self::background::{Background, Column, WINDOW_SLABS};
-use self::envelope::Tracer;
+pub use self::background::Column;
+use self::background::{Background, WINDOW_SLABS};
+use self::envelope::{Outline, Tracer};
 use self::patches::{Patch, Patches};
 pub use self::scale::Scale;
 use crate::signal::settings::Reduce;
@@ -32,7 +34,7 @@ const BRIEF: u64 = 8;
 const TONE_BINS: f64 = 6.5;
 
 /// The input, read again around each event.
-pub trait Samples {
+pub trait Samples: Sync {
     fn readable(&self) -> Range<u64>;
 
     /// One channel's values, as I, Q, I, Q for IQ.
@@ -101,15 +103,14 @@ struct Layer {
     filling: Option<Column>,
     background: Background,
     patches: Patches,
+    tracer: Tracer,
     /// In the order in which they ended.
     found: Vec<Burst>,
 }
 
 /// The search of one channel.
 pub struct Finder {
-    channel: usize,
     layers: [Layer; 2],
-    tracer: Tracer,
     /// The most bursts that a scale keeps.
     most: usize,
     is_full: bool,
@@ -122,9 +123,10 @@ impl Finder {
             filling: None,
             background: Background::new(scale),
             patches: Patches::new(scale),
+            tracer: Tracer::new(scale, channel),
             found: Vec::new(),
         };
-        Self { channel, layers: scales.map(layer), tracer: Tracer::new(), most, is_full: false }
+        Self { layers: scales.map(layer), most, is_full: false }
     }
 
     /// How far behind the latest column the samples that are read again may lie, but for those of a long sweep.
@@ -132,47 +134,42 @@ impl Finder {
         ((WINDOW_SLABS + 2) * scales[LONG].slab_columns * scales[LONG].column_samples) as u64
     }
 
-    /// Takes the [`Scale::values_of`] the next run of frames at one of the two scales.
-    pub fn add(&mut self, scale: usize, index: u64, spectrum: Vec<f32>, input: &dyn Samples) {
-        let layer = &mut self.layers[scale];
-        if let Some(column) = layer.filling.as_mut().filter(|column| column.index == index) {
-            let by_peak = layer.scale.reduce == Reduce::Peak;
-            for (total, more) in column.values.iter_mut().zip(spectrum) {
-                *total = if by_peak { total.max(more) } else { *total + more };
+    /// Takes the [`Scale::values_of`] the next runs of frames at one of the two scales.
+    pub fn add(&mut self, scale: usize, runs: Vec<Column>, input: &dyn Samples) {
+        let (layer, mut filled) = (&mut self.layers[scale], Vec::with_capacity(runs.len()));
+        for run in runs {
+            if let Some(column) = layer.filling.as_mut().filter(|column| column.index == run.index) {
+                let by_peak = layer.scale.reduce == Reduce::Peak;
+                for (total, more) in column.values.iter_mut().zip(run.values) {
+                    *total = if by_peak { total.max(more) } else { *total + more };
+                }
+                column.values = layer.scale.values_of(&column.values[..layer.scale.bins()]);
+            } else {
+                filled.extend(layer.filling.replace(run));
             }
-            column.values = layer.scale.values_of(&column.values[..layer.scale.bins()]);
-        } else if let Some(column) = layer.filling.replace(Column { index, values: spectrum }) {
-            self.add_column(scale, column, input);
         }
+        let ended = layer.patches.add(&layer.background.extend(filled));
+        self.keep(scale, ended, input);
     }
 
-    fn add_column(&mut self, scale: usize, column: Column, input: &dyn Samples) {
-        let judged = self.layers[scale].background.push(column);
-        self.judge(scale, judged, input);
-    }
-
-    fn judge(&mut self, scale: usize, judged: Option<(Vec<Column>, Vec<f32>)>, input: &dyn Samples) {
-        let Some((columns, thresholds)) = judged else { return };
-        let mut ended = Vec::new();
-        self.layers[scale].patches.add(&columns, &thresholds, &mut ended);
-        ended.iter().for_each(|patch| self.keep(scale, patch, input));
-    }
-
-    fn keep(&mut self, index: usize, patch: &Patch, input: &dyn Samples) {
-        self.is_full |= self.layers[index].found.len() == self.most;
-        let (scale, bins) = (self.layers[index].scale, patch.band());
+    /// Makes bursts of the patches that are news, as far as there is room.
+    fn keep(&mut self, index: usize, ended: Vec<Patch>, input: &dyn Samples) {
+        let (scale, room) = (self.layers[index].scale, self.most - self.layers[index].found.len());
         let edge = |bin: usize| scale.frequency(bin as f64 - 0.5).clamp(scale.frequency(0.0), 0.5);
-        let band = edge(bins.start)..edge(bins.end);
-        if self.is_full || (index == LONG && self.is_known(patch, &band)) {
-            return;
+        let mut news = Vec::new();
+        for patch in ended {
+            self.is_full |= news.len() == room;
+            let bins = patch.band();
+            let band = edge(bins.start)..edge(bins.end);
+            if !(self.is_full || (index == LONG && self.is_known(&patch, &band))) {
+                news.push((patch, band));
+            }
         }
-        let outline = self.tracer.outline(&scale, patch, self.channel, input);
-        self.layers[index].found.push(Burst {
-            samples: outline.samples,
-            band,
-            peak_power: outline.peak_power,
-            is_distinct: index == SHORT && patch.is_loud(),
-        });
+        let Layer { tracer, found, .. } = &mut self.layers[index];
+        found.par_extend(news.into_par_iter().map(|(patch, band)| {
+            let Outline { samples, peak_power } = tracer.outline(&patch, input);
+            Burst { samples, band, peak_power, is_distinct: index == SHORT && patch.is_loud() }
+        }));
     }
 
     /// Whether a patch of the long scale shows only what the short one has found, or the splatter of its edges.
@@ -210,14 +207,12 @@ impl Finder {
     /// The bursts by their starts, and whether there were more than could be kept.
     pub fn finish(mut self, input: &dyn Samples) -> (Vec<Burst>, bool) {
         for scale in [SHORT, LONG] {
-            if let Some(column) = self.layers[scale].filling.take() {
-                self.add_column(scale, column, input);
-            }
-            let judged = self.layers[scale].background.finish();
-            self.judge(scale, judged, input);
-            let mut ended = Vec::new();
-            self.layers[scale].patches.close(u64::MAX, &mut ended);
-            ended.iter().for_each(|patch| self.keep(scale, patch, input));
+            let Layer { filling, background, patches, .. } = &mut self.layers[scale];
+            let mut judged = background.extend(filling.take().into_iter().collect());
+            judged.extend(background.finish());
+            let mut ended = patches.add(&judged);
+            ended.extend(patches.close(u64::MAX));
+            self.keep(scale, ended, input);
         }
         let [short, long] = self.layers;
         let slack = [short.scale.column_samples as u64, long.scale.fft as u64];

@@ -5,9 +5,8 @@
 
 use std::ops::Range;
 
-use super::background::Column;
+use super::background::{Column, Judged};
 use super::scale::{GROUP_BINS, Scale};
-use crate::dsp::simd::vectorised;
 
 /// Bins this near to each other belong together.
 const NEAR_BINS: usize = 6;
@@ -111,34 +110,24 @@ impl Patches {
         Self { scale, open: Vec::new() }
     }
 
-    /// Takes the next columns, and adds the patches that have ended to `ended`.
-    pub fn add(&mut self, columns: &[Column], thresholds: &[f32], ended: &mut Vec<Patch>) {
-        let ([bin, group], bins) = (self.scale.noise(), self.scale.bins());
-        let mut sustains = thresholds.to_vec();
-        sustains[..bins].iter_mut().for_each(|level| *level *= bin.sustain);
-        sustains[bins..].iter_mut().for_each(|level| *level *= group.sustain);
-        for column in columns {
-            self.close(column.index.saturating_sub(self.scale.bridged_columns), ended);
-            let is_quiet = vectorised(
-                #[inline(always)]
-                || {
-                    column
-                        .values
-                        .iter()
-                        .zip(&sustains)
-                        .fold(true, |quiet, (value, level)| quiet & (value <= level))
-                },
-            );
-            if !is_quiet {
-                self.add_column(column, thresholds, &sustains);
+    /// Takes the next columns, and returns the patches that have ended.
+    pub fn add(&mut self, slabs: &[Judged]) -> Vec<Patch> {
+        let mut ended = Vec::new();
+        for Judged { columns, thresholds, sustains } in slabs {
+            for column in columns {
+                ended.extend(self.close(column.index.saturating_sub(self.scale.bridged_columns)));
+                if !column.values.is_empty() {
+                    self.add_column(column, thresholds, sustains);
+                }
             }
         }
+        ended
     }
 
     /// Ends the patches that don't reach `column`.
-    pub fn close(&mut self, column: u64, ended: &mut Vec<Patch>) {
-        let closed = self.open.extract_if(.., |patch| patch.columns.end < column);
-        ended.extend(closed.filter(|patch| patch.sure_columns.is_some()));
+    pub fn close(&mut self, column: u64) -> impl Iterator<Item = Patch> {
+        let closed = self.open.extract_if(.., move |patch| patch.columns.end < column);
+        closed.filter(|patch| patch.sure_columns.is_some())
     }
 
     fn add_column(&mut self, column: &Column, thresholds: &[f32], sustains: &[f32]) {
