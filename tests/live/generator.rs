@@ -125,6 +125,22 @@ fn pink_noise_has_the_same_power_in_every_octave() {
 }
 
 #[test]
+fn pink_noise_never_has_an_echo() {
+    const PIECE: usize = 1 << 15;
+    let mut planner = realfft::RealFftPlanner::new();
+    let (forward, inverse) = (planner.plan_fft_forward(PIECE), planner.plan_fft_inverse(PIECE));
+    let (mut bins, mut correlation) = (forward.make_output_vec(), inverse.make_output_vec());
+    for piece in generate("pink@0", 0, 100 * PIECE).chunks(PIECE) {
+        forward.process(&mut piece.to_vec(), &mut bins).unwrap();
+        // Weighted by frequency it is white, and so correlates with itself only at a lag of 0.
+        bins.iter_mut().zip(0..).for_each(|(bin, index)| *bin = (bin.norm_sqr() * f64::from(index)).into());
+        inverse.process(&mut bins, &mut correlation).unwrap();
+        let strongest = correlation[1..PIECE / 2].iter().fold(0.0, |most, value| value.abs().max(most));
+        assert!(strongest < 0.06 * correlation[0], "{}", strongest / correlation[0]);
+    }
+}
+
+#[test]
 fn flags_override_the_spec_and_a_spec_survives_being_written() {
     let text = "sine:440@-6+pink,rate=96000,format=s24,channels=2,iq,center=100000000,seed=7";
     assert_eq!(text.parse::<Spec>().unwrap().to_string(), text);

@@ -78,6 +78,13 @@ static PINK_LOOP: LazyLock<[Vec<f32>; 2]> = LazyLock::new(|| {
     })
 });
 
+/// Two places that are heard together lie at least a quarter of the loop apart. Near ones would make a comb filter.
+fn place_in_loop(seed: u64, place: u64) -> u64 {
+    let stride = LOOP_SAMPLES as u64 / 2 + FADE_SAMPLES;
+    let jitter = hash(seed, place) % (LOOP_SAMPLES as u64 / 4);
+    hash(seed, u64::MAX).wrapping_add(place.wrapping_mul(stride)).wrapping_add(jitter)
+}
+
 /// Fades, at constant power, from one random place of the loop to the next, so it never repeats.
 #[inline(always)]
 pub fn add_pink(chunk: &mut Chunk, seed: u64, rms: f64) {
@@ -90,7 +97,7 @@ pub fn add_pink(chunk: &mut Chunk, seed: u64, rms: f64) {
     for (place, age) in [(fade, within + FADE_SAMPLES), (fade + 1, within)] {
         let gains =
             map(&RAMP, |index| deviation * sin_turns((age as f64 + index) * (0.25 / FADE_SAMPLES as f64)));
-        let start = hash(seed, place).wrapping_add(age) as usize % LOOP_SAMPLES;
+        let start = place_in_loop(seed, place).wrapping_add(age) as usize % LOOP_SAMPLES;
         for (part, noise) in parts.iter_mut().zip(&*PINK_LOOP) {
             for ((value, noise), gain) in part.iter_mut().zip(&noise[start..]).zip(&gains) {
                 *value += gain * f64::from(*noise);
