@@ -1,6 +1,7 @@
 //! The search for events in a span, for commands and the window alike.
 //!
 //! - Its spectra are two jobs of the pipeline, so it uses every core, or the card.
+//! - Judging takes all spectra that are waiting at once, so the more it lags, the more cores it uses.
 //! - It reads the span in order and keeps a bounded stretch of it, so it serves a pipe.
 
 use std::ops::Range;
@@ -13,14 +14,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::backend::Reductions;
-use crate::dsp::events::{Burst, Column, Finder, Samples, Scale};
+use crate::dsp::events::{Burst, Column, ColumnMaker, Finder, Samples, Scale};
 use crate::dsp::transform::Transform;
 use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results};
 use crate::signal::Columns;
 use crate::signal::clock::format_time;
 use crate::signal::settings::{Band, FftSize, Reduce, Window};
 use crate::signal::units::{format_hz, format_si, power_to_db};
-use crate::source::{Hold, Recording, read_channel};
+use crate::source::{ENDLESS, Hold, Recording, read_channel};
 
 /// The most events of one search, shared evenly among the channels.
 pub const MOST_EVENTS: usize = 100_000;
@@ -28,6 +29,8 @@ pub const MOST_EVENTS: usize = 100_000;
 pub const KEYS: &[&str] = &["channel", "start_s", "end_s", "duration_s", "low_hz", "high_hz", "peak_dbfs"];
 /// How soon a search that waits for samples sees that it was cancelled.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// The most samples, over all channels, whose spectra are judged at once if they come in smaller blocks.
+const BATCH_SAMPLES: u64 = 1 << 24;
 
 /// In the recording's time, and on the displayed axis.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -86,6 +89,7 @@ impl Found {
 
 /// The whole frames of one block at one scale: for each channel, each run's part of a column.
 struct Part {
+    start: u64,
     end: u64,
     channels: Vec<Vec<Column>>,
 }
@@ -114,7 +118,8 @@ impl Search {
             let job = Job::spectra(recording.clone(), span.clone(), Edges::Silence, transform, reductions)
                 .with_columns(Columns::every(span.start, scale.column_samples as u64))
                 .with_priority(priority);
-            pipeline.start(job, move |done| Part::of(done, &scale))
+            let maker = ColumnMaker::new(scale);
+            pipeline.start(job, move |done| Part::of(done, by_peak, &maker))
         };
         let jobs = scales.iter().map(start).try_collect()?;
         Ok(Self { input: Input { recording, span }, scales, jobs, hold })
@@ -125,20 +130,33 @@ impl Search {
         let (input, channels) = (&self.input, self.scales[0].layout.channels);
         let most = MOST_EVENTS / channels;
         let mut finders = (0..channels).map(|channel| Finder::new(self.scales, channel, most)).collect_vec();
-        // How far each job has come, while it runs.
-        let mut reached = [Some(input.span.start); 2];
-        while let Some((sample, scale)) = (0..2).filter_map(|scale| Some((reached[scale]?, scale))).min() {
-            progress(sample - input.span.start)?;
-            self.hold.advance(sample.saturating_sub(Finder::memory_samples(&self.scales)));
-            match self.jobs[scale].next_within(PATIENCE)? {
-                Next::Pending => {}
-                Next::Finished => reached[scale] = None,
-                Next::Block(part) => {
-                    reached[scale] = Some(part.end);
-                    let channels = finders.par_iter_mut().zip(part.channels);
-                    channels.for_each(|(finder, runs)| finder.add(scale, runs, input));
+        // How far each job has come: to `ENDLESS` when it has finished.
+        let mut reached = [input.span.start; 2];
+        let mut waiting: [Vec<Part>; 2] = Default::default();
+        let mut judged = input.span.start;
+        while judged < ENDLESS {
+            progress(judged - input.span.start)?;
+            self.hold.advance(judged.saturating_sub(Finder::memory_samples(&self.scales)));
+            let (mut patience, enough) = (PATIENCE, (judged + BATCH_SAMPLES / channels as u64).min(ENDLESS));
+            loop {
+                let scale = usize::from(reached[1] < reached[0]);
+                match self.jobs[scale].next_within(std::mem::take(&mut patience))? {
+                    Next::Pending => break,
+                    Next::Finished => reached[scale] = ENDLESS,
+                    Next::Block(part) => reached[scale] = waiting[scale].push_mut(part).end,
+                }
+                if reached.iter().all(|&sample| sample >= enough) {
+                    break;
                 }
             }
+            let mut batches = vec![[Vec::new(), Vec::new()]; channels];
+            for (scale, parts) in waiting.iter_mut().enumerate() {
+                for part in parts.extract_if(.., |part| part.end <= reached[0]) {
+                    batches.iter_mut().zip(part.channels).for_each(|(batch, runs)| batch[scale].push(runs));
+                }
+            }
+            finders.par_iter_mut().zip(batches).for_each(|(finder, runs)| finder.add(runs, input));
+            judged = waiting[1].first().map_or(reached[0].min(reached[1]), |part| part.start);
         }
         // A zoom's filter rings where its input begins and ends, and that is no event.
         let ringing = if input.recording.is_filtered() { self.scales[1].fft as u64 } else { 0 };
@@ -160,17 +178,17 @@ impl Search {
 }
 
 impl Part {
-    fn of(done: &Done<'_>, scale: &Scale) -> Self {
+    fn of(done: &Done<'_>, by_peak: bool, maker: &ColumnMaker) -> Self {
         let channel = |channel: usize| {
             let whole = done.runs().iter().enumerate().filter(|(_, run)| run.whole);
-            let columns = whole.map(|(index, run)| {
+            let runs = whole.map(|(index, run)| {
                 let own = done.spectra(index, channel);
-                let values = scale.values_of(if scale.reduce == Reduce::Peak { own.peak } else { own.sum });
-                Column { index: run.column, values }
+                (run.column, if by_peak { own.peak } else { own.sum })
             });
-            columns.collect()
+            maker.make(&runs.collect_vec())
         };
-        Self { end: done.samples().end, channels: (0..done.channels()).map(channel).collect() }
+        let Range { start, end } = done.samples();
+        Self { start, end, channels: (0..done.channels()).map(channel).collect() }
     }
 }
 

@@ -142,6 +142,28 @@ fn channels_are_searched_apart_whatever_the_pipeline_does() {
 }
 
 #[test]
+fn a_long_search_finds_the_same_however_its_blocks_come() {
+    // A sweep that outlasts what the search keeps in memory, among clicks and tones that only long frames show.
+    let mut values = background(240.0);
+    let sweep = (0..samples(130.0))
+        .map(|n| n as f64 / signals::RATE)
+        .map(|s| 0.01 * (TAU * (3000.0 + 70.0 * s) * s).sin());
+    values[samples(50.0)..].iter_mut().zip(sweep).for_each(|(value, more)| *value += more);
+    for start_s in (5..235).step_by(7).map(f64::from) {
+        add_click(&mut values, start_s, 9000.0);
+        add_tone(&mut values, start_s + 2.0, 1.0, 2000.0, 1e-4);
+    }
+    let recording = signals::recording("f32", 1, &values).0;
+    let [small, usual, whole] = [20_000, 1 << 19, 1 << 24].map(|samples| {
+        let block_size = Some(BlockSize::clamped(samples));
+        events_with(PipelineSettings { block_size, ..Default::default() }, recording.clone())
+    });
+    assert!(usual.len() > 40, "{}", usual.len());
+    assert_eq!(small, usual);
+    assert_eq!(whole, usual);
+}
+
+#[test]
 fn clicks_and_bursts_during_a_sweep_are_events_of_their_own() {
     let mut values = signals::noise(8, samples(14.0), 3e-4);
     for (n, value) in values[samples(2.0)..samples(12.0)].iter_mut().enumerate() {

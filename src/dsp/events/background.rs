@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::column::Column;
 use super::scale::{GROUP_BINS, Noise, SLAB_PICKS, Scale};
 use crate::dsp::simd::vectorised;
 
@@ -24,15 +25,12 @@ const DYNAMIC_RANGE: f32 = 1e-12;
 /// How far above the usual threshold a burst must be to be found when it fills most of a short input.
 const FILLING_BURST: f32 = 10.0;
 
-pub struct Column {
-    pub index: u64,
-    pub values: Vec<f32>,
-}
-
 /// Some columns, and the levels that they are held against.
 pub struct Judged {
-    /// One that lies below all of `sustains` has no values any more.
-    pub columns: Vec<Column>,
+    /// Those that pass one of `sustains`.
+    pub raised: Vec<Column>,
+    /// The index of the last of all.
+    pub last: u64,
     pub thresholds: Vec<f32>,
     /// The lower levels, which keep an event going.
     pub sustains: Vec<f32>,
@@ -54,7 +52,7 @@ impl Background {
     }
 
     /// Takes the next columns. Returns each slab whose background is now known.
-    pub fn extend(&mut self, columns: Vec<Column>) -> Vec<Judged> {
+    pub fn extend(&mut self, columns: impl IntoIterator<Item = Column>) -> Vec<Judged> {
         const AHEAD: usize = WINDOW_SLABS / 2;
         self.waiting.extend(columns);
         let (slab, is_first) = (self.scale.slab_columns, self.slabs.is_empty());
@@ -67,13 +65,13 @@ impl Background {
             unmeasured.par_chunks_exact(slab).map(|columns| self.slab_thresholds(columns)).collect();
         self.slabs.extend(measured);
 
-        let ahead = self.waiting.split_off((whole_slabs - AHEAD) * slab);
-        let known = std::mem::replace(&mut self.waiting, ahead);
-        let judge = |(index, columns): (usize, Vec<Column>)| {
+        let known = (whole_slabs - AHEAD) * slab;
+        let judge = |(index, columns): (usize, &[Column])| {
             let first = if is_first { index.saturating_sub(AHEAD) } else { index + 1 };
             self.judged(columns, thresholds(&self.slabs[first..][..WINDOW_SLABS], WINDOW_RANK, 1.0))
         };
-        let judged = known.into_par_iter().chunks(slab).enumerate().map(judge).collect();
+        let judged = self.waiting[..known].par_chunks(slab).enumerate().map(judge).collect();
+        self.waiting.drain(..known);
         self.slabs.drain(..self.slabs.len() - WINDOW_SLABS);
         judged
     }
@@ -95,28 +93,27 @@ impl Background {
         } else {
             return None;
         };
-        Some(self.judged(columns, thresholds))
+        Some(self.judged(&columns, thresholds))
     }
 
-    fn judged(&self, mut columns: Vec<Column>, thresholds: Vec<f32>) -> Judged {
+    fn judged(&self, columns: &[Column], thresholds: Vec<f32>) -> Judged {
         let ([bin, group], bins) = (self.noise, self.scale.bins());
         let mut sustains = thresholds.clone();
         sustains[..bins].iter_mut().for_each(|level| *level *= bin.sustain);
         sustains[bins..].iter_mut().for_each(|level| *level *= group.sustain);
-        for Column { values, .. } in &mut columns {
-            let is_quiet = vectorised(
+        let is_raised = |column: &&Column| {
+            let pairs = column.values().iter().zip(&sustains);
+            !vectorised(
                 #[inline(always)]
-                || values.iter().zip(&sustains).fold(true, |quiet, (value, level)| quiet & (value <= level)),
-            );
-            if is_quiet {
-                *values = Vec::new();
-            }
-        }
-        Judged { columns, thresholds, sustains }
+                || pairs.fold(true, |quiet, (value, level)| quiet & (value <= level)),
+            )
+        };
+        let raised = columns.iter().filter(is_raised).cloned().collect();
+        Judged { raised, last: columns.last().map_or(0, |column| column.index), thresholds, sustains }
     }
 
     fn slab_thresholds(&self, columns: &[Column]) -> Vec<f32> {
-        let pick = |pick: usize| &*columns[pick * columns.len() / SLAB_PICKS].values;
+        let pick = |pick: usize| columns[pick * columns.len() / SLAB_PICKS].values();
         let [quartiles, mut levels] =
             ranked(&(0..SLAB_PICKS).map(pick).collect_vec(), [SLAB_PICKS / 4, SLAB_PICKS / 2]);
         let (bins, [rounding, rounding_tone]) = (self.scale.bins(), self.scale.rounding());

@@ -8,6 +8,7 @@
 //! weak for that. Samples count from the start of the search, and frequencies are in cycles a sample.
 
 mod background;
+mod column;
 mod envelope;
 mod patches;
 mod scale;
@@ -17,12 +18,11 @@ use std::ops::Range;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use self::background::Column;
 use self::background::{Background, WINDOW_SLABS};
+pub use self::column::{Column, ColumnMaker};
 use self::envelope::{Outline, Tracer};
 use self::patches::{Patch, Patches};
 pub use self::scale::Scale;
-use crate::signal::settings::Reduce;
 
 const SHORT: usize = 0;
 const LONG: usize = 1;
@@ -32,6 +32,8 @@ const FAINT: f32 = 1000.0;
 const BRIEF: u64 = 8;
 /// A tone is no wider than so many bins.
 const TONE_BINS: f64 = 6.5;
+/// Whenever the long scale judges a column, the short one has judged so many of its own slabs beyond it.
+const SHORT_LEAD_SLABS: u64 = 8;
 
 /// The input, read again around each event.
 pub trait Samples: Sync {
@@ -50,6 +52,8 @@ pub struct Burst {
     pub peak_power: f32,
     /// It is too far above its background to be a piece of a burst that flickers around the threshold.
     is_distinct: bool,
+    /// The sample at which its patch ended.
+    ended: u64,
 }
 
 impl Burst {
@@ -131,50 +135,59 @@ impl Finder {
 
     /// How far behind the latest column the samples that are read again may lie, but for those of a long sweep.
     pub fn memory_samples(scales: &[Scale; 2]) -> u64 {
-        ((WINDOW_SLABS + 2) * scales[LONG].slab_columns * scales[LONG].column_samples) as u64
+        (WINDOW_SLABS as u64 + 2) * scales[LONG].slab_samples()
     }
 
-    /// Takes the [`Scale::values_of`] the next runs of frames at one of the two scales.
-    pub fn add(&mut self, scale: usize, runs: Vec<Column>, input: &dyn Samples) {
-        let (layer, mut filled) = (&mut self.layers[scale], Vec::with_capacity(runs.len()));
-        for run in runs {
-            if let Some(column) = layer.filling.as_mut().filter(|column| column.index == run.index) {
-                let by_peak = layer.scale.reduce == Reduce::Peak;
-                for (total, more) in column.values.iter_mut().zip(run.values) {
-                    *total = if by_peak { total.max(more) } else { *total + more };
+    /// Takes the next runs of frames at both scales. The short one's must reach as far as the long one's.
+    pub fn add(&mut self, runs: [Vec<Vec<Column>>; 2], input: &dyn Samples) {
+        let lead = SHORT_LEAD_SLABS * self.layers[SHORT].scale.slab_samples();
+        for (index, runs) in runs.into_iter().enumerate() {
+            let Layer { scale, filling, background, patches, .. } = &mut self.layers[index];
+            let filled = runs.into_iter().flatten().filter_map(|run| match filling {
+                Some(column) if column.index == run.index => {
+                    column.absorb(&run, scale);
+                    None
                 }
-                column.values = layer.scale.values_of(&column.values[..layer.scale.bins()]);
-            } else {
-                filled.extend(layer.filling.replace(run));
-            }
+                _ => filling.replace(run),
+            });
+            let ended = patches.add(&background.extend(filled));
+            self.keep(index, ended, lead, input);
         }
-        let ended = layer.patches.add(&layer.background.extend(filled));
-        self.keep(scale, ended, input);
     }
 
     /// Makes bursts of the patches that are news, as far as there is room.
-    fn keep(&mut self, index: usize, ended: Vec<Patch>, input: &dyn Samples) {
+    ///
+    /// What the short scale found over `lead` samples after a patch is not asked: whether that is there yet depends
+    /// on how the runs came.
+    fn keep(&mut self, index: usize, ended: Vec<Patch>, lead: u64, input: &dyn Samples) {
         let (scale, room) = (self.layers[index].scale, self.most - self.layers[index].found.len());
         let edge = |bin: usize| scale.frequency(bin as f64 - 0.5).clamp(scale.frequency(0.0), 0.5);
+        let short_is_full_at =
+            self.layers[SHORT].found.get(self.most - 1).map_or(u64::MAX, |burst| burst.ended);
         let mut news = Vec::new();
         for patch in ended {
-            self.is_full |= news.len() == room;
+            let [start, end] =
+                [patch.columns().start, patch.end()].map(|column| column * scale.column_samples as u64);
+            if news.len() == room || start > short_is_full_at {
+                self.is_full = true;
+                continue;
+            }
             let bins = patch.band();
             let band = edge(bins.start)..edge(bins.end);
-            if !(self.is_full || (index == LONG && self.is_known(&patch, &band))) {
-                news.push((patch, band));
+            if index == SHORT || !self.is_known(&patch, &band, end.saturating_add(lead)) {
+                news.push((patch, band, end));
             }
         }
         let Layer { tracer, found, .. } = &mut self.layers[index];
-        found.par_extend(news.into_par_iter().map(|(patch, band)| {
+        found.par_extend(news.into_par_iter().map(|(patch, band, ended)| {
             let Outline { samples, peak_power } = tracer.outline(&patch, input);
-            Burst { samples, band, peak_power, is_distinct: index == SHORT && patch.is_loud() }
+            Burst { samples, band, peak_power, is_distinct: index == SHORT && patch.is_loud(), ended }
         }));
     }
 
-    /// Whether a patch of the long scale shows only what the short one has found, or the splatter of its edges.
-    /// If it is all of one narrow burst, that takes the patch's sharper band.
-    fn is_known(&mut self, patch: &Patch, band: &Range<f64>) -> bool {
+    /// Whether a patch of the long scale shows only what the short one had found `by` a sample, or the splatter of
+    /// its edges. If it is all of one narrow burst, that takes the patch's sharper band.
+    fn is_known(&mut self, patch: &Patch, band: &Range<f64>, by: u64) -> bool {
         let [short, long] = &mut self.layers;
         let (columns, width, reach) =
             (patch.columns(), long.scale.column_samples as u64, long.scale.fft as u64);
@@ -184,7 +197,8 @@ impl Finder {
         };
         let mut explained = Vec::new();
         let is_recent = |burst: &&mut Burst| burst.samples.end + 2 * width > columns.start * width;
-        for burst in short.found.iter_mut().rev().take_while(is_recent) {
+        let asked = short.found.partition_point(|burst| burst.ended <= by);
+        for burst in short.found[..asked].iter_mut().rev().take_while(is_recent) {
             let Range { start, end } = burst.samples;
             if !burst.shares_band(band) {
                 explained.extend([touched(start, start), touched(end, end)]);
@@ -208,11 +222,11 @@ impl Finder {
     pub fn finish(mut self, input: &dyn Samples) -> (Vec<Burst>, bool) {
         for scale in [SHORT, LONG] {
             let Layer { filling, background, patches, .. } = &mut self.layers[scale];
-            let mut judged = background.extend(filling.take().into_iter().collect());
+            let mut judged = background.extend(filling.take());
             judged.extend(background.finish());
             let mut ended = patches.add(&judged);
             ended.extend(patches.close(u64::MAX));
-            self.keep(scale, ended, input);
+            self.keep(scale, ended, u64::MAX, input);
         }
         let [short, long] = self.layers;
         let slack = [short.scale.column_samples as u64, long.scale.fft as u64];

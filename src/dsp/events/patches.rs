@@ -5,7 +5,10 @@
 
 use std::ops::Range;
 
-use super::background::{Column, Judged};
+use itertools::Itertools;
+
+use super::background::Judged;
+use super::column::Column;
 use super::scale::{GROUP_BINS, Scale};
 
 /// Bins this near to each other belong together.
@@ -37,6 +40,11 @@ pub struct Patch {
 impl Patch {
     pub fn columns(&self) -> Range<u64> {
         self.sure_columns.clone().filter(|_| self.is_loud()).unwrap_or(self.columns.clone())
+    }
+
+    /// The column after all that it touches.
+    pub fn end(&self) -> u64 {
+        self.columns.end
     }
 
     pub fn is_loud(&self) -> bool {
@@ -113,25 +121,25 @@ impl Patches {
     /// Takes the next columns, and returns the patches that have ended.
     pub fn add(&mut self, slabs: &[Judged]) -> Vec<Patch> {
         let mut ended = Vec::new();
-        for Judged { columns, thresholds, sustains } in slabs {
-            for column in columns {
-                ended.extend(self.close(column.index.saturating_sub(self.scale.bridged_columns)));
-                if !column.values.is_empty() {
-                    self.add_column(column, thresholds, sustains);
-                }
+        for Judged { raised, last, thresholds, sustains } in slabs {
+            for column in raised {
+                ended.extend(self.close(column.index));
+                self.add_column(column, thresholds, sustains);
             }
+            ended.extend(self.close(*last));
         }
         ended
     }
 
-    /// Ends the patches that don't reach `column`.
+    /// Ends the patches that can't go on in `column`, the earliest first.
     pub fn close(&mut self, column: u64) -> impl Iterator<Item = Patch> {
-        let closed = self.open.extract_if(.., move |patch| patch.columns.end < column);
-        closed.filter(|patch| patch.sure_columns.is_some())
+        let bridged = column.saturating_sub(self.scale.bridged_columns);
+        let closed = self.open.extract_if(.., |patch| patch.columns.end < bridged);
+        closed.filter(|patch| patch.sure_columns.is_some()).sorted_by_key(Patch::end)
     }
 
     fn add_column(&mut self, column: &Column, thresholds: &[f32], sustains: &[f32]) {
-        let (bins, values) = (self.scale.bins(), &column.values);
+        let (bins, values) = (self.scale.bins(), column.values());
         let ratio_of =
             |value: f32, place: usize| if value > sustains[place] { value / thresholds[place] } else { 0.0 };
         let mut ratios: Vec<f32> = (0..bins).map(|bin| ratio_of(values[bin], bin)).collect();
@@ -143,7 +151,7 @@ impl Patches {
                 ratios.iter().zip(values).filter(|(ratio, _)| **ratio == 0.0).map(|(_, value)| value);
             let is_wide =
                 others.clone().sum::<f32>() * GROUP_BINS as f32 > sustains[place] * others.count() as f32;
-            let group = ratio_of(column.values[place], place);
+            let group = ratio_of(column.values()[place], place);
             for ratio in ratios.iter_mut().filter(|ratio| is_wide || **ratio > 0.0) {
                 *ratio = ratio.max(group);
             }
@@ -175,11 +183,11 @@ impl Patches {
             patch.sure_columns = Some(start..column.index + 1);
         }
         patch.ratio = patch.ratio.max(ratio);
-        let power = bins.iter().map(|&bin| column.values[bin]).sum();
+        let power = bins.iter().map(|&bin| column.values()[bin]).sum();
         if power > patch.strongest.1 {
             patch.strongest = (column.index, power);
         }
-        bins.iter().for_each(|&bin| patch.power[bin] += f64::from(column.values[bin]));
+        bins.iter().for_each(|&bin| patch.power[bin] += f64::from(column.values()[bin]));
     }
 
     /// The patch that these bins belong to: all that they touch and may join made into one, or else a new one.

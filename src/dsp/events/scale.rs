@@ -71,17 +71,23 @@ impl Scale {
     }
 
     /// A column's values are its bins, and then the sums of its groups.
-    pub fn values_of(&self, bins: &[f32]) -> Vec<f32> {
+    pub(super) fn values(&self) -> usize {
+        self.bins() + self.bins() / GROUP_BINS
+    }
+
+    pub(super) fn slab_samples(&self) -> u64 {
+        (self.slab_columns * self.column_samples) as u64
+    }
+
+    pub(super) fn append_values(&self, bins: &[f32], values: &mut Vec<f32>) {
         let sum = |group: &[f32; GROUP_BINS]| {
             let fours = group.as_chunks::<4>().0;
             let [a, b, c, d] = [0, 1, 2, 3]
                 .map(|lane| (fours[0][lane] + fours[1][lane]) + (fours[2][lane] + fours[3][lane]));
             (a + c) + (b + d)
         };
-        let mut values = Vec::with_capacity(self.bins() + self.bins() / GROUP_BINS);
         values.extend_from_slice(bins);
         values.extend(bins.as_chunks().0.iter().map(sum));
-        values
     }
 
     /// The frequency at a place among the bins, in cycles a sample.
