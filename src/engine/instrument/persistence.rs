@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use super::shades::Shades;
 use super::{Course, Fold, Signal};
@@ -20,6 +21,8 @@ use crate::signal::settings::{Analysis, DbRange, Decay};
 const MOST_CELLS: usize = 1 << 21;
 const MOST_ROWS: usize = 320;
 const FEWEST_ROWS: usize = 16;
+/// Workers add their blocks' counts in stripes of this many cells, so that several can at once.
+const STRIPE_CELLS: usize = 1 << 13;
 /// The fading is applied this many times in each time constant.
 const STEPS_PER_DECAY: f64 = 8.0;
 /// After this many time constants even the commonest level has faded from sight.
@@ -46,6 +49,8 @@ pub struct Persistence {
     /// `[channel][row][column]`, and the frames behind them, both faded.
     counts: Vec<f64>,
     frames: f64,
+    /// The counts of the step under way.
+    stripes: Arc<[Mutex<Vec<u64>>]>,
 }
 
 pub struct Picture {
@@ -102,6 +107,7 @@ impl Fold for Persistence {
         let (columns, DbRange { low_db, high_db }) = (sizes.len(), settings.levels);
         let rows = height.div_ceil(height.div_ceil(MOST_ROWS).max(1)).min(cells / columns).max(1);
         let transform = Arc::new(Transform::of(&settings.analysis));
+        let counts = vec![0.0; signal.channels.len() * rows * columns];
         Ok(Self {
             histogram: Arc::new(Histogram {
                 low_db: low_db as f32,
@@ -114,7 +120,8 @@ impl Fold for Persistence {
             decay_samples: (settings.decay.seconds(signal.is_moving()) * info.rate_hz)
                 .max(transform.hop as f64),
             transform,
-            counts: vec![0.0; signal.channels.len() * rows * columns],
+            stripes: counts.chunks(STRIPE_CELLS).map(|cells| Mutex::new(vec![0; cells.len()])).collect(),
+            counts,
             frames: 0.0,
             signal,
             settings,
@@ -132,17 +139,26 @@ impl Fold for Persistence {
         let job = Job::new(self.signal.recording.clone(), step.clone(), Edges::Neighbours, work);
         let (cells, channels) = (self.histogram.rows * self.histogram.columns, &self.signal.channels);
         let in_sight = channels.start * cells..channels.end * cells;
+        let stripes = self.stripes.clone();
         let mut results =
             self.signal.pipeline.start(Job { keep_on_card: true, ..job }, move |done: &Done<'_>| {
                 let frames: usize = done.runs().iter().map(|run| run.frames.len()).sum();
-                (frames > 0).then(|| (frames, done.values::<u32>()[in_sight.clone()].to_vec()))
+                let counts = if frames > 0 { &done.values::<u32>()[in_sight.clone()] } else { &[] };
+                for (stripe, counts) in stripes.iter().zip(counts.chunks(STRIPE_CELLS)) {
+                    stripe.lock().iter_mut().zip(counts).for_each(|(sum, &count)| *sum += u64::from(count));
+                }
+                frames
             })?;
-        let mut kept = (-((step.end - span.start) as f64) / self.decay_samples).exp();
-        while let Some(block) = cancel.next(&mut results)? {
-            let (frames, counts) = block.unwrap_or_default();
-            let counts = counts.into_iter().chain(std::iter::repeat(0));
-            self.counts.iter_mut().zip(counts).for_each(|(sum, count)| *sum = *sum * kept + f64::from(count));
-            (self.frames, kept) = (self.frames * kept + frames as f64, 1.0);
+        let mut frames = 0;
+        while let Some(more) = cancel.next(&mut results)? {
+            frames += more;
+        }
+        let kept = (-((step.end - span.start) as f64) / self.decay_samples).exp();
+        self.frames = self.frames * kept + frames as f64;
+        for (sums, stripe) in self.counts.chunks_mut(STRIPE_CELLS).zip(&*self.stripes) {
+            for (sum, count) in sums.iter_mut().zip(&mut *stripe.lock()) {
+                *sum = *sum * kept + std::mem::take(count) as f64;
+            }
         }
         Ok(step.end)
     }
