@@ -83,7 +83,8 @@ pub fn all() -> Vec<Case> {
         picture("waveform"),
         picture("persistence").on_part(1.0 / 2.0),
         Case::new("saving", "save -o out.wav").on_part(1.0 / 8.0),
-        Case::new("saving a band", "save --zoom 9k:480 -o out.wav"),
+        Case::new("saving 1/10 of the band", "save --zoom 9k:4800 -o out.wav").on_part(1.0 / 4.0),
+        Case::new("saving 1/100 of the band", "save --zoom 9k:480 -o out.wav"),
     ]);
     let layouts = integers.into_iter().chain(wide);
     cases.extend(layouts.map(|(format, channels)| Case::overview("overview", "").of(format, channels)));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::{Hold, Recording};
 use crate::dsp::samples::{Value, decode_channel};
@@ -32,6 +33,12 @@ impl Reader {
 
     /// The next samples as stored, `most` at most: none if none arrive within `timeout`, and `None` at the end.
     pub fn read(&mut self, most: usize, timeout: Duration) -> Result<Option<&[u8]>> {
+        self.read_pieces(1, most, timeout)
+    }
+
+    /// Likewise, but up to so many `pieces` of `each` samples, which are read at the same time.
+    pub fn read_pieces(&mut self, pieces: usize, each: usize, timeout: Duration) -> Result<Option<&[u8]>> {
+        let (most, stride) = (pieces * each, self.recording.info().layout.stride());
         if self.left.is_empty() {
             return Ok(None);
         }
@@ -41,8 +48,15 @@ impl Reader {
         if samples == 0 {
             return Ok(extent.is_growing().then_some(&[]));
         }
-        self.bytes.resize(samples as usize * self.recording.info().layout.stride(), 0);
-        self.recording.read_at(self.left.start, &mut self.bytes)?;
+        self.bytes.resize(samples as usize * stride, 0);
+        let read = |(piece, into): (usize, &mut [u8])| {
+            self.recording.read_at(self.left.start + (piece * each) as u64, into)
+        };
+        if samples <= each as u64 {
+            read((0, &mut self.bytes))?;
+        } else {
+            self.bytes.par_chunks_mut(each * stride).enumerate().try_for_each(read)?;
+        }
         self.left.start += samples;
         self.hold.advance(self.left.start);
         Ok(Some(&self.bytes))
