@@ -16,7 +16,7 @@ use crate::engine::play::{PlayFlags, Stimulus};
 use crate::engine::report::Report;
 use crate::engine::span;
 use crate::output::{Staged, spectrum_csv};
-use crate::signal::settings::{FramesPerColumn, Measurement};
+use crate::signal::settings::FramesPerColumn;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,8 +52,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         ensure!(!spectrogram.has_place_of(spectrum), "--spectrogram and --spectrum name the same file");
     }
 
-    let has_events = arguments.settings.measurements().contains(&Measurement::Events);
-    let transforms = usize::from(spectrogram.is_some() || spectrum.is_some()) + usize::from(has_events);
+    let columns = spectrogram.as_ref().map(|_| analysis::transforms_of_columns(arguments.frames_per_column));
+    let transforms = columns.unwrap_or(f64::from(spectrum.is_some()))
+        + measure::transforms(arguments.settings.measurements());
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let transform = Arc::new(Transform::of(&settings.analysis));

@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let input = Stretch { recording, span };
     let signal = match settings.analysis.zoom {
         Some(band) => {
-            let pipeline = Pipeline::new(&settings.pipeline, input.workload(&settings.analysis, 0))?;
+            let pipeline = Pipeline::new(&settings.pipeline, input.workload(&settings.analysis, 0.0))?;
             zoom::apply(&pipeline, input.clone(), band, Edges::Silence)?
         }
         None => input.clone(),

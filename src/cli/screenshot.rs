@@ -68,10 +68,10 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let inputs = arguments.settings.inputs(recording.info());
     let mut file = Staged::create(&arguments.output, &inputs)?;
     let transforms = match settings.view.plots {
-        Plots::Waveform => 0,
+        Plots::Waveform => 0.0,
         // Counting every bin of every frame costs as much as three more.
-        Plots::Persistence => 4,
-        _ => 1,
+        Plots::Persistence => 4.0,
+        _ => 1.0,
     };
     let pass = Pass::begin_with(Stretch { recording, span }, &settings, transforms, Edges::Neighbours)?;
 

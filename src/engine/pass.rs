@@ -18,17 +18,16 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    /// What the zoom's filter, if there is one, and so many jobs of spectra cost the CPU.
-    pub fn workload(&self, analysis: &Analysis, transforms: usize) -> Workload {
-        /// Beyond this size a frame leaves the fastest caches, and each value costs more.
-        const CACHED_FFT: f64 = 4096.0;
+    /// What a card would spare the CPU of the zoom's filter, if there is one, and of so many jobs of spectra.
+    pub fn workload(&self, analysis: &Analysis, transforms: f64) -> Workload {
         let (info, fft) = (self.recording.info(), analysis.fft.get() as f64);
         let samples = span::expected_samples(&*self.recording, &self.span).unwrap_or(0) as f64;
-        let overlap = fft / analysis.hop_samples() as f64;
-        let spectra = transforms as f64 * overlap * (fft / CACHED_FFT).powf(0.2).max(1.0);
+        // A value costs a little more with each doubling of the frame, and much more once that leaves the cache.
+        let cost = (fft / 2048.0).powf(0.07).max((fft / 32768.0).powf(0.4));
+        let spectra = transforms * cost * fft / analysis.hop_samples() as f64;
         // The zoom's first filter is short and takes every sample. Its last is long, and takes what is left.
         let passes =
-            analysis.zoom.map_or(spectra, |zoom| 0.5 + (30.0 + spectra) * zoom.span_hz / info.rate_hz);
+            analysis.zoom.map_or(spectra, |zoom| 0.15 + (50.0 + spectra) * zoom.span_hz / info.rate_hz);
         Workload::Values(samples * (info.layout.channels * info.layout.format.parts()) as f64 * passes)
     }
 }
@@ -43,13 +42,13 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// `transforms` is how many jobs will take spectra, from which `auto` picks the back end.
-    pub fn begin(input: Stretch, settings: &Settings, transforms: usize) -> Result<Self> {
+    /// `transforms` is the work on spectra, where a plain job counts as 1, from which `auto` picks the back end.
+    pub fn begin(input: Stretch, settings: &Settings, transforms: f64) -> Result<Self> {
         Self::begin_with(input, settings, transforms, Edges::Silence)
     }
 
     /// `edges` is what the zoom's filter sees beyond the span: for a picture, the real neighbours.
-    pub fn begin_with(input: Stretch, settings: &Settings, transforms: usize, edges: Edges) -> Result<Self> {
+    pub fn begin_with(input: Stretch, settings: &Settings, transforms: f64, edges: Edges) -> Result<Self> {
         span::require_end(&*input.recording, &input.span)?;
         let hold = Some(input.recording.hold(input.span.start));
         let pipeline = Pipeline::new(&settings.pipeline, input.workload(&settings.analysis, transforms))?;

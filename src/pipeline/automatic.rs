@@ -19,7 +19,7 @@ impl Workload {
     /// Whether the work would take the CPU longer than a card takes to start.
     pub(super) fn is_worth_a_card(self) -> bool {
         const VALUES_PER_CORE_SECOND: f64 = 2e9;
-        const CARD_START_S: f64 = 0.4;
+        const CARD_START_S: f64 = 0.34;
         match self {
             Self::Open => true,
             Self::Values(values) => values / (VALUES_PER_CORE_SECOND * cores() as f64) > CARD_START_S,

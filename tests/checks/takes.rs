@@ -82,7 +82,7 @@ fn differences_with(golden: &[f64], actual: &[f64], tolerance: Tolerance) -> Vec
     let settings = Settings::default();
     let [(plan, golden), (_, actual)] = [golden, actual].map(|values| {
         let input = Stretch { recording: recording("s16", 1, values).0, span: 0..values.len() as u64 };
-        let pass = Pass::begin(input, &settings, 1).unwrap();
+        let pass = Pass::begin(input, &settings, 1.0).unwrap();
         let plan = Plan::new(&pass, &settings.analysis).unwrap();
         let takes = plan.measure(&pass.pipeline).unwrap();
         (plan, takes)

@@ -41,9 +41,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let settings = arguments.settings.resolve()?;
-    let transforms = usize::from(arguments.against.against.is_some()) + usize::from(settings.mask.is_some());
+    let transforms = f64::from(arguments.against.against.is_some()) + f64::from(settings.mask.is_some());
     ensure!(
-        transforms > 0 || !arguments.expect.is_empty(),
+        transforms > 0.0 || !arguments.expect.is_empty(),
         "say what to check, with --against, --mask or --expect"
     );
     let stimulus = arguments.play.start()?;
@@ -51,6 +51,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     terminal::on_interrupt(Duration::ZERO)?;
     let against = arguments.against.prepare(&arguments.settings.inputs(recording.info()))?;
 
+    let measurements = arguments.expect.iter().filter_map(|rule| rule.needs).collect_vec();
+    let transforms = transforms + measure::transforms(&measurements);
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let limits = settings.mask.clone().map(|mask| Limits::new(mask, recording.info(), &settings.analysis));
@@ -59,7 +61,6 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         .with_context(|| format!("cannot use the mask in {:?}", arguments.settings.mask_file()))?;
     let transform = Limits::transform_for(&settings.analysis);
     let request = Request { transform, spectrum: limits.is_some(), spectrogram: None };
-    let measurements = arguments.expect.iter().filter_map(|rule| rule.needs).collect_vec();
     let measuring =
         measure::start(&pass.pipeline, recording.clone(), span.clone(), &measurements, &settings.measure)?;
     let analysing = analysis::start(&pass.pipeline, recording, span, request)?;

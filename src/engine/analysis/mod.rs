@@ -17,7 +17,7 @@ use crate::backend::{Reductions, Work};
 use crate::dsp::totals::Totals;
 use crate::dsp::transform::Transform;
 use crate::output::{NpyWriter, Staged};
-use crate::pipeline::{Done, Edges, Job, Pipeline, Results};
+use crate::pipeline::{Done, Edges, Job, Pipeline, Results, cores};
 use crate::signal::settings::{FramesPerColumn, Reduce};
 use crate::signal::{Columns, Levels};
 use crate::source::{ENDLESS, Recording};
@@ -34,6 +34,13 @@ pub struct Spectrogram {
     pub file: Staged,
     pub frames_per_column: FramesPerColumn,
     pub reduce: Reduce,
+}
+
+/// The part of a spectrogram's transforms that a card would spare. One thread writes the columns, and the other cores
+/// transform meanwhile.
+pub fn transforms_of_columns(frames_per_column: FramesPerColumn) -> f64 {
+    const FRAMES_IN_THE_TIME_OF_A_WRITE: f64 = 0.6;
+    (1.0 - FRAMES_IN_THE_TIME_OF_A_WRITE * (cores() - 1) as f64 / frames_per_column.get() as f64).max(0.0)
 }
 
 pub struct Analysed {

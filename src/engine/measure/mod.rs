@@ -66,6 +66,11 @@ pub struct Running {
     cancelled: Arc<AtomicBool>,
 }
 
+/// What a card would spare the CPU of these measurements, where a plain job of spectra counts as 1.
+pub fn transforms(measurements: &[Measurement]) -> f64 {
+    if measurements.contains(&Measurement::Events) { 1.5 } else { 0.0 }
+}
+
 /// Starts measuring a span. Its samples are held from the moment that this returns.
 pub fn start(
     pipeline: &Pipeline,

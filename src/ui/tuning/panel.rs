@@ -78,7 +78,8 @@ fn card_controls(ui: &mut Ui, asked: &mut PipelineSettings, in_force: &InForce) 
         asked.gpus = gpus;
     }
     match in_force.fetch {
-        Some(fetch) => hint(ui, &format!("In force: {fetch} fetch, {} context(s)", in_force.devices.len())),
+        Some(fetch) if in_force.devices.len() == 1 => hint(ui, &format!("In force: {fetch} fetch")),
+        Some(fetch) => hint(ui, &format!("In force: {fetch} fetch, {} contexts", in_force.devices.len())),
         None => hint(ui, "Threads, fetch and GPUs have no effect on the CPU."),
     }
 }
