@@ -10,6 +10,7 @@ pub struct Case {
     pub words: String,
     pub format: &'static str,
     pub channels: usize,
+    pub rate_hz: f64,
     /// How often each value is transformed. Work that takes no frames of ours counts as if it were the usual.
     pub overlap: f64,
     /// The part of the file that gives its cost soon enough.
@@ -19,7 +20,7 @@ pub struct Case {
 impl Case {
     fn new(name: impl Into<String>, words: impl Into<String>) -> Self {
         let (name, words) = (name.into(), words.into());
-        Self { name, words, format: "s16", channels: 1, overlap: USUAL_OVERLAP, share: 1.0 }
+        Self { name, words, format: "s16", channels: 1, rate_hz: 48e3, overlap: USUAL_OVERLAP, share: 1.0 }
     }
 
     fn overview(name: impl Into<String>, flags: &str) -> Self {
@@ -74,7 +75,7 @@ pub fn all() -> Vec<Case> {
         zoom(100).of("cu8", 1),
         measure("events", 1.0 / 4.0),
         measure("events", 1.0 / 4.0).of("s16", 6),
-        measure("events", 1.0 / 8.0).of("cu8", 1),
+        Case { rate_hz: 2.4e6, ..measure("events", 1.0 / 4.0).of("cu8", 1) },
         measure("tone", 1.0 / 32.0),
         measure("bands", 1.0 / 32.0),
         measure("loudness", 1.0 / 64.0),

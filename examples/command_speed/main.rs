@@ -16,7 +16,8 @@ use tempfile::TempDir;
 
 use self::cases::Case;
 
-const RATE_HZ: f64 = 48e3;
+/// A command on so few values does little but start.
+const FEW_VALUES: f64 = 48e3;
 /// Whole samples of every case.
 const PIECE_BYTES: usize = 9 << 20;
 /// The back ends are compared on the lengths that take the CPU so long, which is where a card begins to pay.
@@ -67,10 +68,10 @@ impl Timer {
     }
 
     fn once(&self, case: &Case, backend: &str, values: f64) -> Result<f64> {
-        let (outputs, duration_s) = (TempDir::new()?, values / case.values_per_sample() / RATE_HZ);
-        let Case { words, format, channels, .. } = case;
+        let (outputs, duration_s) = (TempDir::new()?, values / case.values_per_sample() / case.rate_hz);
+        let Case { words, format, channels, rate_hz, .. } = case;
         let flags = format!(
-            "{words} --format {format} --channels {channels} --rate {RATE_HZ} --duration {duration_s} --backend {backend}"
+            "{words} --format {format} --channels {channels} --rate {rate_hz} --duration {duration_s} --backend {backend}"
         );
         let mut command = Command::new(fs::canonicalize(&self.arguments.texscope)?);
         command
@@ -101,7 +102,7 @@ impl Timer {
         for case in cases {
             let values = case.share * self.arguments.bytes / case.value_bytes();
             let ([start_up], [whole]) =
-                (self.best(case, [backend], RATE_HZ)?, self.best(case, [backend], values)?);
+                (self.best(case, [backend], FEW_VALUES)?, self.best(case, [backend], values)?);
             let speed = values / (whole - start_up);
             let cost = 1.0 / (speed * case.overlap);
             let (cost, gbps) = (cost / *first_cost.get_or_insert(cost), speed * case.value_bytes() / 1e9);
@@ -126,7 +127,7 @@ impl Timer {
                 println!("| {} | {millions:.2} | {cpu:.3} | {cuda:.3} | {auto:.3} | {ratio:.2} |", case.name);
                 Ok(cpu)
             };
-            row(RATE_HZ * case.values_per_sample())?;
+            row(case.rate_hz * case.values_per_sample())?;
             let most = self.arguments.bytes / case.value_bytes();
             let mut is_close = false;
             for values in (0..10).rev().map(|halvings| most / f64::from(1 << halvings)) {

@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 
     let columns = spectrogram.as_ref().map(|_| analysis::transforms_of_columns(arguments.frames_per_column));
     let transforms = columns.unwrap_or(f64::from(spectrum.is_some()))
-        + measure::transforms(arguments.settings.measurements());
+        + measure::transforms(arguments.settings.measurements(), recording.info());
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let transform = Arc::new(Transform::of(&settings.analysis));

@@ -52,7 +52,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let input = Stretch { recording, span };
     let signal = match settings.analysis.zoom {
         Some(band) => {
-            let pipeline = Pipeline::new(&settings.pipeline, input.workload(&settings.analysis, 0.0))?;
+            // Saving computes and writes in turn, and waits for the slowest core each time.
+            let workload = input.workload(&settings.analysis, 0.0).times(2.5);
+            let pipeline = Pipeline::new(&settings.pipeline, workload)?;
             zoom::apply(&pipeline, input.clone(), band, Edges::Silence)?
         }
         None => input.clone(),

@@ -69,8 +69,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut file = Staged::create(&arguments.output, &inputs)?;
     let transforms = match settings.view.plots {
         Plots::Waveform => 0.0,
-        // Counting every bin of every frame costs as much as three more.
-        Plots::Persistence => 4.0,
+        // Counting every bin of every frame costs as much as five more.
+        Plots::Persistence => 6.0,
         _ => 1.0,
     };
     let pass = Pass::begin_with(Stretch { recording, span }, &settings, transforms, Edges::Neighbours)?;

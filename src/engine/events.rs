@@ -16,12 +16,12 @@ use serde::Serialize;
 use crate::backend::Reductions;
 use crate::dsp::events::{Burst, Column, ColumnMaker, Finder, Samples, Scale};
 use crate::dsp::transform::Transform;
-use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results};
+use crate::pipeline::{Done, Edges, Job, Next, Pipeline, Priority, Results, cores};
 use crate::signal::Columns;
 use crate::signal::clock::format_time;
 use crate::signal::settings::{Band, FftSize, Reduce, Window};
 use crate::signal::units::{format_hz, format_si, power_to_db};
-use crate::source::{ENDLESS, Hold, Recording, read_channel};
+use crate::source::{ENDLESS, Hold, Info, Recording, read_channel};
 
 /// The most events of one search, shared evenly among the channels.
 pub const MOST_EVENTS: usize = 100_000;
@@ -31,6 +31,20 @@ pub const KEYS: &[&str] = &["channel", "start_s", "end_s", "duration_s", "low_hz
 const PATIENCE: Duration = Duration::from_millis(100);
 /// The most samples, over all channels, whose spectra are judged at once if they come in smaller blocks.
 const BATCH_SAMPLES: u64 = 1 << 24;
+
+/// What a card would spare the CPU of a search, where a plain job of spectra counts as 1. The host judges the columns
+/// in any case, and enough cores transform meanwhile.
+pub fn transforms(info: &Info) -> f64 {
+    const BOTH_SCALES: f64 = 1.5;
+    /// The input's values that one core transforms while a value of a column is judged.
+    const VALUES_MEANWHILE: f64 = 0.2;
+    let judged_per_sample: f64 = Scale::both(info.layout, info.rate_hz)
+        .iter()
+        .map(|scale| scale.values() as f64 / scale.column_samples as f64)
+        .sum();
+    let judged_per_value = judged_per_sample / info.layout.format.parts() as f64;
+    BOTH_SCALES * (1.0 - VALUES_MEANWHILE * judged_per_value * cores() as f64).max(0.0)
+}
 
 /// In the recording's time, and on the displayed axis.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -16,6 +16,13 @@ pub enum Workload {
 }
 
 impl Workload {
+    pub fn times(self, factor: f64) -> Self {
+        match self {
+            Self::Open => Self::Open,
+            Self::Values(values) => Self::Values(factor * values),
+        }
+    }
+
     /// Whether the work would take the CPU longer than a card takes to start.
     pub(super) fn is_worth_a_card(self) -> bool {
         const VALUES_PER_CORE_SECOND: f64 = 2e9;

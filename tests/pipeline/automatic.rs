@@ -1,10 +1,11 @@
 //! Which work `auto` starts a card for.
 
 use texscope::engine::analysis::transforms_of_columns;
+use texscope::engine::events;
 use texscope::engine::pass::{Pass, Stretch};
 use texscope::pipeline::cores;
 use texscope::signal::settings::{FramesPerColumn, Settings};
-use texscope::source::InMemory;
+use texscope::source::{InMemory, Info};
 
 use super::*;
 
@@ -34,4 +35,11 @@ fn columns_that_wait_for_the_file_system_count_for_less() {
     let [single, folded] = [1, 1 << 16].map(|frames| transforms_of_columns(FramesPerColumn::clamped(frames)));
     assert!(wants_a_card(2e8, 2048, folded));
     assert_eq!(wants_a_card(2e8, 2048, single), cores() == 1);
+}
+
+#[test]
+fn events_gain_more_from_a_card_where_their_columns_are_few() {
+    let layout = common::signals::recording("s16", 1, &[0.0]).0.info().layout;
+    let [audio, radio] = [48e3, 20e6].map(|rate_hz| events::transforms(&Info::new("", layout, rate_hz)));
+    assert!(audio < radio, "{audio} and {radio}");
 }

@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let against = arguments.against.prepare(&arguments.settings.inputs(recording.info()))?;
 
     let measurements = arguments.expect.iter().filter_map(|rule| rule.needs).collect_vec();
-    let transforms = transforms + measure::transforms(&measurements);
+    let transforms = transforms + measure::transforms(&measurements, recording.info());
     let mut pass = Pass::begin(Stretch { recording, span }, &settings, transforms)?;
     let Stretch { recording, span } = pass.signal.clone();
     let limits = settings.mask.clone().map(|mask| Limits::new(mask, recording.info(), &settings.analysis));

@@ -11,6 +11,9 @@ use crossbeam_channel::{Receiver, Sender};
 use super::scale::Scale;
 use crate::signal::settings::Reduce;
 
+/// Enough for all blocks that await their reader, in every channel.
+const MOST_SPARE_BUFFERS: usize = 2048;
+
 #[derive(Clone)]
 pub struct Column {
     pub index: u64,
@@ -42,8 +45,8 @@ struct Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // The maker may have gone first.
-        let _ = self.home.take().map(|home| home.send(std::mem::take(&mut self.values)));
+        // The maker may have gone, or have enough.
+        let _ = self.home.take().map(|home| home.try_send(std::mem::take(&mut self.values)));
     }
 }
 
@@ -56,7 +59,7 @@ pub struct ColumnMaker {
 
 impl ColumnMaker {
     pub fn new(scale: Scale) -> Self {
-        let (home, spare) = crossbeam_channel::unbounded();
+        let (home, spare) = crossbeam_channel::bounded(MOST_SPARE_BUFFERS);
         Self { scale, home, spare }
     }
 

@@ -71,7 +71,7 @@ impl Scale {
     }
 
     /// A column's values are its bins, and then the sums of its groups.
-    pub(super) fn values(&self) -> usize {
+    pub fn values(&self) -> usize {
         self.bins() + self.bins() / GROUP_BINS
     }
 

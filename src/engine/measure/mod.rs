@@ -21,7 +21,7 @@ use itertools::Itertools;
 pub use ongoing::{Ongoing, read};
 use parking_lot::Mutex;
 
-use super::events::{Found, Search};
+use super::events::{self, Found, Search};
 use crate::dsp::bands::Bands;
 use crate::dsp::loudness::Loudness;
 use crate::dsp::meter::Meter;
@@ -29,7 +29,7 @@ use crate::dsp::tone::Tone;
 use crate::pipeline::{Pipeline, Priority};
 use crate::signal::Reading;
 use crate::signal::settings::{Measure, Measurement};
-use crate::source::{Reader, Recording};
+use crate::source::{Info, Reader, Recording};
 
 /// The bytes read at a time: few enough to stay in the cache while each channel is taken from them.
 const READ_BYTES: usize = 128 << 10;
@@ -67,8 +67,8 @@ pub struct Running {
 }
 
 /// What a card would spare the CPU of these measurements, where a plain job of spectra counts as 1.
-pub fn transforms(measurements: &[Measurement]) -> f64 {
-    if measurements.contains(&Measurement::Events) { 1.5 } else { 0.0 }
+pub fn transforms(measurements: &[Measurement], info: &Info) -> f64 {
+    if measurements.contains(&Measurement::Events) { events::transforms(info) } else { 0.0 }
 }
 
 /// Starts measuring a span. Its samples are held from the moment that this returns.
