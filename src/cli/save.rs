@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let signal = match settings.analysis.zoom {
         Some(band) => {
             // Saving computes and writes in turn, and waits for the slowest core each time.
-            let workload = input.workload(&settings.analysis, 0.0).times(2.5);
+            let workload = input.workload(&settings.analysis, 0.0).times(1.8);
             let pipeline = Pipeline::new(&settings.pipeline, workload)?;
             zoom::apply(&pipeline, input.clone(), band, Edges::Silence)?
         }

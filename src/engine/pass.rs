@@ -23,11 +23,12 @@ impl Stretch {
         let (info, fft) = (self.recording.info(), analysis.fft.get() as f64);
         let samples = span::expected_samples(&*self.recording, &self.span).unwrap_or(0) as f64;
         // A value costs a little more with each doubling of the frame, and much more once that leaves the cache.
-        let cost = (fft / 2048.0).powf(0.07).max((fft / 16384.0).powf(0.35));
-        let spectra = transforms * cost * fft / analysis.hop_samples() as f64;
+        let cost = (fft / 2048.0).powf(0.07).max((fft / 16384.0).powf(0.37));
+        let parting = if info.layout.channels > 2 { 1.2 } else { 0.0 };
+        let spectra = transforms * (parting + cost * fft / analysis.hop_samples() as f64);
         // The zoom's first filter is short and takes every sample. Its last is long, and takes what is left.
         let passes =
-            analysis.zoom.map_or(spectra, |zoom| 0.15 + (50.0 + spectra) * zoom.span_hz / info.rate_hz);
+            analysis.zoom.map_or(spectra, |zoom| 0.15 + (75.0 + spectra) * zoom.span_hz / info.rate_hz);
         Workload::Values(samples * (info.layout.channels * info.layout.format.parts()) as f64 * passes)
     }
 }

@@ -4,21 +4,44 @@ use texscope::engine::analysis::transforms_of_columns;
 use texscope::engine::events;
 use texscope::engine::pass::{Pass, Stretch};
 use texscope::pipeline::cores;
-use texscope::signal::settings::{FramesPerColumn, Settings};
+use texscope::signal::settings::{Analysis, FramesPerColumn, Hop, Settings, Zoom};
 use texscope::source::{InMemory, Info};
 
 use super::*;
 
 /// With no card, the reason for the CPU shows that one was wanted.
-fn wants_a_card(samples_per_core: f64, fft: usize, transforms: f64) -> bool {
-    let info = common::signals::recording("s16", 1, &[0.0]).0.info().clone();
-    let samples = samples_per_core as u64 * cores() as u64;
+fn wants_a_card_for(values_per_core: f64, channels: usize, settings: &Settings, transforms: f64) -> bool {
+    let info = common::signals::recording("s16", channels, &vec![0.0; channels]).0.info().clone();
+    let samples = values_per_core as u64 * cores() as u64 / channels as u64;
     let input =
         Stretch { recording: Arc::new(InMemory::noise(info, 64).repeated(samples)), span: 0..samples };
+    let in_force = Pass::begin(input, settings, transforms).unwrap().pipeline.in_force();
+    in_force.backend == Backend::Cuda || in_force.fallback.is_some()
+}
+
+fn wants_a_card(samples_per_core: f64, fft: usize, transforms: f64) -> bool {
     let mut settings = Settings::default();
     settings.analysis.fft = FftSize::at_least(fft);
-    let in_force = Pass::begin(input, &settings, transforms).unwrap().pipeline.in_force();
-    in_force.backend == Backend::Cuda || in_force.fallback.is_some()
+    wants_a_card_for(samples_per_core, 1, &settings, transforms)
+}
+
+/// The lengths are those that 16 cores and an H200 were timed on, either side of where the card becomes the faster.
+#[test]
+fn the_choice_changes_where_a_card_begins_to_pay() {
+    let tenth = Some(Zoom { center_hz: 9e3, span_hz: 4800.0 });
+    for (channels, fft, hop, zoom, lengths) in [
+        (1, 2048, 512, None, [2e9, 4e9]),
+        (1, 2048, 128, None, [5e8, 1e9]),
+        (1, 1 << 20, 1 << 18, None, [5e8, 1e9]),
+        (6, 2048, 512, None, [1.33e9, 2.67e9]),
+        (1, 2048, 512, tenth, [1e9, 2e9]),
+    ] {
+        let mut settings = Settings::default();
+        let (fft, hop) = (FftSize::at_least(fft), Some(Hop::clamped(hop)));
+        settings.analysis = Analysis { fft, hop, zoom, ..settings.analysis };
+        let choices = lengths.map(|values| wants_a_card_for(values / 16.0, channels, &settings, 1.0));
+        assert_eq!(choices, [false, true], "{channels} channels, {:?}", settings.analysis);
+    }
 }
 
 #[test]
