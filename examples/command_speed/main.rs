@@ -85,11 +85,11 @@ impl Timer {
         Ok(start.elapsed().as_secs_f64())
     }
 
-    /// The back ends take turns, so that a busy moment of the machine falls on all of them.
-    fn best<const N: usize>(&self, case: &Case, backends: [&str; N], values: f64) -> Result<[f64; N]> {
+    /// The trials take turns, so that a busy moment of the machine falls on all of them.
+    fn best<const N: usize>(&self, trials: [(&Case, &str, f64); N]) -> Result<[f64; N]> {
         let mut best = [f64::INFINITY; N];
         for _ in 0..self.arguments.runs {
-            for (best, backend) in best.iter_mut().zip(backends) {
+            for (best, (case, backend, values)) in best.iter_mut().zip(trials) {
                 *best = best.min(self.once(case, backend, values)?);
             }
         }
@@ -98,14 +98,17 @@ impl Timer {
 
     fn costs(&self, cases: &[Case], backend: &str) -> Result<()> {
         println!("| case | million values a second | GB/s | cost | start-up, ms |\n|---|---|---|---|---|");
-        let mut first_cost = None;
+        let values = |case: &Case| case.share * self.arguments.bytes / case.value_bytes();
         for case in cases {
-            let values = case.share * self.arguments.bytes / case.value_bytes();
-            let ([start_up], [whole]) =
-                (self.best(case, [backend], FEW_VALUES)?, self.best(case, [backend], values)?);
-            let speed = values / (whole - start_up);
-            let cost = 1.0 / (speed * case.overlap);
-            let (cost, gbps) = (cost / *first_cost.get_or_insert(cost), speed * case.value_bytes() / 1e9);
+            let first = &cases[0];
+            let trials =
+                [(first, FEW_VALUES), (first, values(first)), (case, FEW_VALUES), (case, values(case))];
+            let [first_start_up, first_whole, start_up, whole] =
+                self.best(trials.map(|(case, values)| (case, backend, values)))?;
+            let (first_speed, speed) =
+                (values(first) / (first_whole - first_start_up), values(case) / (whole - start_up));
+            let (cost, gbps) =
+                (first_speed * first.overlap / (speed * case.overlap), speed * case.value_bytes() / 1e9);
             println!(
                 "| {} | {:.0} | {gbps:.1} | {cost:.2} | {:.0} |",
                 case.name,
@@ -122,7 +125,8 @@ impl Timer {
         );
         for case in cases {
             let row = |values: f64| -> Result<f64> {
-                let [cpu, cuda, auto] = self.best(case, ["cpu", "cuda", "auto"], values)?;
+                let [cpu, cuda, auto] =
+                    self.best(["cpu", "cuda", "auto"].map(|backend| (case, backend, values)))?;
                 let (millions, ratio) = (values / 1e6, auto / cpu.min(cuda));
                 println!("| {} | {millions:.2} | {cpu:.3} | {cuda:.3} | {auto:.3} | {ratio:.2} |", case.name);
                 Ok(cpu)
