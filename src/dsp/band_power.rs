@@ -37,9 +37,10 @@ impl Fade {
 ///
 /// The values should reach `fade` samples further on each side. Where they don't, the outermost count for less.
 pub fn within(values: &[f32], iq: bool, fade: usize, inside: Range<usize>, band: Range<f64>) -> f64 {
-    let fade = Fade::new(fade.min(values.len()));
+    let len = values.len() / (1 + usize::from(iq));
+    let fade = Fade::new(fade.min(len / 2));
     let mut signal = fade.apply(values, iq);
-    let (len, size, mut plans) = (signal.len(), signal.len().next_power_of_two(), FftPlanner::new());
+    let (size, mut plans) = (len.next_power_of_two(), FftPlanner::new());
     signal.resize(size, Complex32::ZERO);
     plans.plan_fft_forward(size).process(&mut signal);
     for (bin, value) in signal.iter_mut().enumerate() {
