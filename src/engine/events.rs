@@ -108,11 +108,53 @@ struct Part {
     channels: Vec<Vec<Column>>,
 }
 
+/// The jobs of the short scale and the long one, and what they have brought that is yet to be judged.
+struct Spectra {
+    jobs: Vec<Results<Part>>,
+    /// How far each job has come: to `ENDLESS` when it has finished.
+    reached: [u64; 2],
+    waiting: [Vec<Part>; 2],
+}
+
+impl Spectra {
+    /// The sample before which all has been taken.
+    fn taken(&self) -> u64 {
+        self.waiting[1].first().map_or(self.reached[0].min(self.reached[1]), |part| part.start)
+    }
+
+    /// Waits a while for a block, and then collects those that are ready, until both jobs have come far `enough`.
+    fn collect(&mut self, enough: u64) -> Result<()> {
+        let mut patience = PATIENCE;
+        loop {
+            let scale = usize::from(self.reached[1] < self.reached[0]);
+            self.reached[scale] = match self.jobs[scale].next_within(std::mem::take(&mut patience))? {
+                Next::Pending => return Ok(()),
+                Next::Finished => ENDLESS,
+                Next::Block(part) => self.waiting[scale].push_mut(part).end,
+            };
+            if self.reached.iter().all(|&sample| sample >= enough) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Each channel's runs at both scales, as far as the short scale has come.
+    fn take(&mut self, channels: usize) -> Vec<[Vec<Vec<Column>>; 2]> {
+        let mut batches = vec![[Vec::new(), Vec::new()]; channels];
+        for (scale, parts) in self.waiting.iter_mut().enumerate() {
+            for part in parts.extract_if(.., |part| part.end <= self.reached[0]) {
+                batches.iter_mut().zip(part.channels).for_each(|(batch, runs)| batch[scale].push(runs));
+            }
+        }
+        batches
+    }
+}
+
 /// A search that has started, and holds the samples that it has yet to read.
 pub struct Search {
     input: Input,
     scales: [Scale; 2],
-    jobs: Vec<Results<Part>>,
+    spectra: Spectra,
     hold: Hold,
 }
 
@@ -136,7 +178,8 @@ impl Search {
             pipeline.start(job, move |done| Part::of(done, by_peak, &maker))
         };
         let jobs = scales.iter().map(start).try_collect()?;
-        Ok(Self { input: Input { recording, span }, scales, jobs, hold })
+        let spectra = Spectra { jobs, reached: [span.start; 2], waiting: Default::default() };
+        Ok(Self { input: Input { recording, span }, scales, spectra, hold })
     }
 
     /// Reads to the end. `progress` is told now and then how many samples are done; its error ends the work.
@@ -144,33 +187,12 @@ impl Search {
         let (input, channels) = (&self.input, self.scales[0].layout.channels);
         let most = MOST_EVENTS / channels;
         let mut finders = (0..channels).map(|channel| Finder::new(self.scales, channel, most)).collect_vec();
-        // How far each job has come: to `ENDLESS` when it has finished.
-        let mut reached = [input.span.start; 2];
-        let mut waiting: [Vec<Part>; 2] = Default::default();
-        let mut judged = input.span.start;
-        while judged < ENDLESS {
+        while let judged @ ..ENDLESS = self.spectra.taken() {
             progress(judged - input.span.start)?;
             self.hold.advance(judged.saturating_sub(Finder::memory_samples(&self.scales)));
-            let (mut patience, enough) = (PATIENCE, (judged + BATCH_SAMPLES / channels as u64).min(ENDLESS));
-            loop {
-                let scale = usize::from(reached[1] < reached[0]);
-                match self.jobs[scale].next_within(std::mem::take(&mut patience))? {
-                    Next::Pending => break,
-                    Next::Finished => reached[scale] = ENDLESS,
-                    Next::Block(part) => reached[scale] = waiting[scale].push_mut(part).end,
-                }
-                if reached.iter().all(|&sample| sample >= enough) {
-                    break;
-                }
-            }
-            let mut batches = vec![[Vec::new(), Vec::new()]; channels];
-            for (scale, parts) in waiting.iter_mut().enumerate() {
-                for part in parts.extract_if(.., |part| part.end <= reached[0]) {
-                    batches.iter_mut().zip(part.channels).for_each(|(batch, runs)| batch[scale].push(runs));
-                }
-            }
+            self.spectra.collect((judged + BATCH_SAMPLES / channels as u64).min(ENDLESS))?;
+            let batches = self.spectra.take(channels);
             finders.par_iter_mut().zip(batches).for_each(|(finder, runs)| finder.add(runs, input));
-            judged = waiting[1].first().map_or(reached[0].min(reached[1]), |part| part.start);
         }
         // A zoom's filter rings where its input begins and ends, and that is no event.
         let ringing = if input.recording.is_filtered() { self.scales[1].fft as u64 } else { 0 };
