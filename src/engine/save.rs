@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::notes::Note;
 use super::pass::Stretch;
 use super::sigmf::{Document, Keys};
-use super::span;
+use super::{span, zoom};
 use crate::output::{Container, Destination, RecordingWriter};
 use crate::pipeline::cores;
 use crate::signal::SampleFormat;
@@ -25,8 +25,6 @@ use crate::source::{ENDLESS, Reader};
 
 /// Small enough to stay in the processor's cache between reading and writing.
 const CHUNK_BYTES: usize = 512 << 10;
-/// A zoom's samples are computed on every core, each taking this many stored ones at a time.
-const CHUNK_STORED_SAMPLES: u64 = 1 << 23;
 /// How long a silent input can delay the answer to "stop".
 const PATIENCE: Duration = Duration::from_millis(100);
 const DATETIME: &str = "core:datetime";
@@ -138,8 +136,9 @@ impl Saving {
     /// Moves `end` on as samples are written. Returns whether there are no more.
     fn copy(&mut self, end: &mut u64, go_on: &mut impl FnMut(u64) -> bool) -> Result<bool> {
         let recording = self.request.signal.recording.clone();
+        // A zoom is computed on every core, a chunk on each.
         let each = (CHUNK_BYTES / recording.info().layout.stride())
-            .min(CHUNK_STORED_SAMPLES.div_ceil(recording.cost()) as usize);
+            .min(zoom::CHUNK_INPUT_SAMPLES.div_ceil(recording.cost()) as usize);
         let pieces = if recording.is_filtered() { cores() } else { 1 };
         let mut stop = None;
         while stop.is_none_or(|stop| *end < stop) {

@@ -12,6 +12,7 @@ use crate::dsp::meter::Meter;
 use crate::dsp::samples::{self, Value};
 use crate::dsp::tone::{self, Tone, ToneMeter};
 use crate::engine::span;
+use crate::pipeline::cores;
 use crate::signal::Layout;
 use crate::signal::settings::{Band, Measure, Measurement, Weighting};
 use crate::signal::units::format_hz;
@@ -119,8 +120,7 @@ fn shared_out<M, T, F: Fold + 'static>(
     meter: impl Fn() -> M,
     fold: impl Fn(Group<M, T>) -> F,
 ) -> Vec<Box<dyn Fold>> {
-    let threads =
-        std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(layout.channels);
+    let threads = cores().min(MOST_THREADS).min(layout.channels);
     let group = |first: usize| {
         let meters = (first..layout.channels).step_by(threads).map(|channel| (channel, meter())).collect();
         Box::new(fold(Group { layout, meters, values: Vec::new() })) as _

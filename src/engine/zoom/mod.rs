@@ -12,6 +12,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use self::excerpt::Excerpt;
+pub(super) use self::zoomed::CHUNK_INPUT_SAMPLES;
 use self::zoomed::Zoomed;
 use super::pass::Stretch;
 use crate::dsp::zoom::{self, MAX_DECIMATION, ZoomFilter};

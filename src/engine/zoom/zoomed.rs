@@ -27,7 +27,7 @@ const CACHE_BYTES: usize = 64 << 20;
 /// Where chunks are small, no more than this many are kept: they are searched one by one.
 const MOST_CHUNKS: usize = 1 << 15;
 /// A chunk takes about this many stored samples, over all channels: a few milliseconds of work.
-const CHUNK_INPUT_SAMPLES: u64 = 1 << 23;
+pub const CHUNK_INPUT_SAMPLES: u64 = 1 << 23;
 /// The most samples of a chunk, over all channels.
 const MOST_CHUNK_SAMPLES: u64 = 1 << 16;
 /// The fewest samples of a chunk, in each channel. The last filter reads about as many again around them.
